@@ -1,0 +1,86 @@
+"""Find the files that ship with the package, and read the text and YAML that people write."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from robot_neurocontrol.settings import InputError
+
+MAX_SETTINGS_BYTES = 1_000_000
+
+
+def share_dir() -> Path:
+    """The folder with config/, launch/ and urdf/, in a checkout or any kind of install."""
+    for parent in Path(__file__).resolve().parents:
+        for folder in (parent / "share" / "robot_neurocontrol", parent):
+            if (folder / "config" / "robots" / "default.yaml").is_file():
+                return folder
+    raise FileNotFoundError("robot_neurocontrol is installed without its share folder")
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    try:
+        if path.stat().st_size > max_bytes:
+            raise InputError(f"{path} is larger than the limit of {max_bytes / 1e6:g} MB")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 1e-3 as a number, as ROS does, and refuses a key that is given twice."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        for key, count in Counter(str(key.value) for key, _ in node.value).items():
+            if count > 1:
+                raise yaml.MarkedYAMLError(None, None, f"{key} is given twice", node.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+_Loader.add_implicit_resolver(  # type: ignore[no-untyped-call]
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), "-+.0123456789"
+)
+
+
+def parse_yaml(text: str, source: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{source}{line}: {error.problem}") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{source}: {str(error).splitlines()[0]}") from None
+
+
+def preset_names(kind: str) -> list[str]:
+    """The presets in config/KIND."""
+    return sorted(path.stem for path in (share_dir() / "config" / kind).glob("*.yaml"))
+
+
+def find_preset(kind: str, name: str | Path) -> Path:
+    """The file of a preset in config/KIND, or the user's own."""
+    if name in preset_names(kind):
+        return share_dir() / "config" / kind / f"{name}.yaml"
+    path = Path(name).expanduser()
+    if not path.is_file():
+        presets = ", ".join(preset_names(kind))
+        raise InputError(f"{str(name)!r} is neither a file nor one of the {kind}: {presets}")
+    return path
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """The keys of a ROS parameter file for one node, or of a plain YAML mapping."""
+    values = parse_yaml(read_text(path, MAX_SETTINGS_BYTES), str(path))
+    while isinstance(values, dict) and len(values) == 1:
+        (inner,) = values.values()
+        if not isinstance(inner, dict):
+            break
+        values = inner
+    if not isinstance(values, dict):
+        raise InputError(f"{path} must hold `name: value` lines")
+    return values
