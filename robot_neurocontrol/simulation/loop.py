@@ -1,0 +1,83 @@
+"""The closed loop, with no ROS."""
+
+from collections.abc import Callable
+from time import perf_counter
+from typing import Protocol
+
+import numpy as np
+
+from robot_neurocontrol.signals import Command, State
+from robot_neurocontrol.simulation.plant import Plant
+from robot_neurocontrol.simulation.run import Run
+from robot_neurocontrol.trajectory import Trajectory
+
+LOG_PERIOD = 0.2  # s between readings of what was learned, and between reports of progress
+OVERTIME = 60.0  # s that a tracker gets beyond twice the schedule
+
+
+class Follower(Protocol):
+    """The part of `Tracker` that the loop uses."""
+
+    @property
+    def status(self) -> str: ...
+
+    @property
+    def reason(self) -> str: ...
+
+    def follow(self, trajectory: Trajectory) -> None: ...
+
+    def step(self, state: State) -> Command: ...
+
+    def learned(self) -> dict[str, float]: ...
+
+
+def simulate(
+    tracker: Follower,
+    trajectory: Trajectory,
+    plant: Plant,
+    duration: float | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Run:
+    """Drive until the tracker stops, or for exactly `duration` seconds whatever it does.
+
+    The schedule is the trajectory within the robot's limits, counted from the first stamp that
+    the tracker sees. It does not wait for the robot. `progress` is given the time driven.
+    """
+    schedule = trajectory.within(plant.robot)
+    tracker.follow(schedule)
+    while plant.odometry is None:
+        plant.step()
+    start = plant.odometry.t
+    end = start + (2 * schedule.duration + OVERTIME if duration is None else duration)
+    log_every = max(1, round(LOG_PERIOD * plant.rate))
+    rows: list[tuple[float, ...]] = []
+    learned = []
+    while True:
+        before = perf_counter()
+        command = tracker.step(plant.odometry)
+        rows.append((perf_counter() - before, *plant.truth, *command))
+        t = plant.t
+        over = t >= end or (duration is None and tracker.status != "tracking")
+        if over or (len(rows) - 1) % log_every == 0:
+            learned.append((t - start, tracker.learned()))
+            if progress:
+                progress(t - start)
+        if over:
+            break
+        plant.step(command)
+
+    table = np.array(rows)
+    times = table[:, 1] - start
+    return Run(
+        robot=plant.robot,
+        output=plant.output,
+        status=getattr(tracker.status, "value", tracker.status),
+        reason=tracker.reason,
+        t=times,
+        truth=table[:, 2:7],
+        reference=schedule.samples(times)[:, :5],
+        commands=table[:, 7:],
+        step_times=table[:, 0],
+        learned=learned,
+        changes=[(t - start, name) for t, name in plant.changes],
+    )

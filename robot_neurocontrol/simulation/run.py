@@ -1,0 +1,80 @@
+"""The samples of one drive, and the figures that judge it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_neurocontrol.robot import Robot
+
+Array = NDArray[np.float64]
+
+MOTION = ("x", "y", "yaw", "v", "omega")
+COMMANDS = {"velocity": ("v", "omega"), "torque": ("left", "right")}
+
+
+def rms(values: Array) -> float:
+    return float(np.sqrt(np.mean(np.square(values)))) if values.size else 0.0
+
+
+@dataclass(frozen=True)
+class Run:
+    """One row per control step. Times are in seconds from the start of the schedule."""
+
+    robot: Robot
+    output: str
+    status: str
+    reason: str
+    t: Array
+    truth: Array  # columns as MOTION
+    reference: Array  # columns as MOTION
+    commands: Array  # columns as COMMANDS[output]
+    step_times: Array = field(default_factory=lambda: np.empty(0))
+    learned: list[tuple[float, dict[str, float]]] = field(default_factory=list)
+    changes: list[tuple[float, str]] = field(default_factory=list)
+
+    @cached_property
+    def error(self) -> Array:
+        """Distance in metres from the true position to the scheduled one."""
+        distance: Array = np.hypot(*(self.truth - self.reference)[:, :2].T)
+        return distance
+
+    @cached_property
+    def heading_error(self) -> Array:
+        angle: Array = (self.truth[:, 2] - self.reference[:, 2] + np.pi) % (2 * np.pi) - np.pi
+        return angle
+
+    @property
+    def roughness(self) -> float:
+        """RMS change of each wheel's command from one step to the next, of full scale."""
+        if self.output == "torque":
+            wheels = self.commands / self.robot.max_torque
+        else:
+            wheels = np.column_stack(self.robot.rim_speeds(*self.commands.T))
+            wheels = wheels / self.robot.max_wheel_speed
+        return rms(np.diff(wheels, axis=0))
+
+    def summary(self) -> dict[str, Any]:
+        """Plain values in SI units, ready for JSON."""
+        return {
+            "status": self.status,
+            "reason": self.reason,
+            "duration": float(self.t[-1]),
+            "rms_error": rms(self.error),
+            "max_error": float(self.error.max()),
+            "final_error": float(self.error[-1]),
+            "rms_heading_error": rms(self.heading_error),
+            "roughness": self.roughness,
+            "learned": self.learned[-1][1] if self.learned else {},
+        }
+
+    def write_csv(self, path: Path) -> None:
+        header = ["t", *MOTION, *(f"reference_{name}" for name in MOTION)]
+        header += [*(f"command_{name}" for name in COMMANDS[self.output]), "error", "heading_error"]
+        columns = self.t, self.truth, self.reference, self.commands, self.error, self.heading_error
+        np.savetxt(
+            path, np.column_stack(columns), "%.12g", ",", header=",".join(header), comments=""
+        )
