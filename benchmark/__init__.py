@@ -1,0 +1,1 @@
+"""The tracker against tuned peers. See docs/benchmarks.md."""

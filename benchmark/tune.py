@@ -1,0 +1,128 @@
+"""Tune each peer for each robot and plant, with hindsight, on the runs that are reported.
+
+python -m benchmark.tune
+"""
+
+import json
+import math
+from collections.abc import Callable
+from functools import cache
+from itertools import product
+from multiprocessing import Pool
+from pathlib import Path
+from statistics import geometric_mean
+
+import click
+from tqdm import tqdm
+
+from benchmark.ground import PLANTS, RIGS, SIZES, Case, Metrics, cases, run_case
+from benchmark.peers import make_peer
+
+TUNED = Path(__file__).with_name("tuned.json")
+
+RATIO = 2**0.25  # between neighbours on a gain's grid
+PREVIEW_STEP = 0.005  # s; the preview's grid is linear, since it may be zero or negative
+REACH = 40  # points on each side of a grid's centre: a factor of 1024, or 0.2 s
+STRIDES = (4, 2, 1)
+LEAST_GAIN = 0.001  # a move must lower the error by this part
+
+_POSE = {"along": 6.0, "lateral": 24.0, "heading": 4.0, "preview": 0.02}
+_LAGS = {"speed_lag": 0.08, "turn_lag": 0.08}
+_LOOP = {"speed_p": 10.0, "speed_i": 10.0, "turn_p": 10.0, "turn_i": 10.0}
+CENTRES = {
+    "ltv": _POSE,
+    "nmpc": _POSE | _LAGS,
+    "ltv_torque": _POSE | _LOOP,
+    "nmpc_torque": _POSE | _LAGS | _LOOP,
+}
+
+Point = tuple[int, ...]
+
+
+def gains_at(peer: str, point: Point) -> dict[str, float]:
+    return {
+        name: centre + PREVIEW_STEP * k if name == "preview" else centre * RATIO**k
+        for (name, centre), k in zip(CENTRES[peer].items(), point, strict=True)
+    }
+
+
+def output_of(name: str) -> str:
+    return "torque" if name.endswith("_torque") else "velocity"
+
+
+def run_peer(case: Case, peer: str, point: Point) -> Metrics:
+    tracker = make_peer(peer, case.robot, case.rig.rate, gains_at(peer, point))
+    return run_case(case, tracker, output_of(peer))[1]
+
+
+def pattern_search(cost: Callable[[Point], float], start: Point, strides=STRIDES) -> Point:
+    """Hooke and Jeeves's search. No neighbour along an axis improves on the point returned."""
+
+    def better(point: Point, than: Point) -> bool:
+        return max(map(abs, point)) <= REACH and cost(point) < cost(than) * (1 - LEAST_GAIN)
+
+    def explore(point: Point, stride: int) -> Point:
+        for axis in range(len(point)):
+            for step in (stride, -stride):
+                trial = (*point[:axis], point[axis] + step, *point[axis + 1 :])
+                if better(trial, point):
+                    point = trial
+                    break
+        return point
+
+    best = start
+    for stride in strides:
+        while (moved := explore(best, stride)) != best:
+            while better(
+                further := tuple(2 * m - b for m, b in zip(moved, best, strict=True)), moved
+            ):
+                best, moved = moved, further
+            best = moved
+    return best
+
+
+def key(suite: str, plant: str, size: str, peer: str) -> str:
+    return f"{suite} {plant} {size} {peer}"
+
+
+def load_tuned() -> dict[str, dict]:
+    return json.loads(TUNED.read_text()) if TUNED.exists() else {}
+
+
+def tune(job: tuple[str, str, str, str, Point]) -> tuple[str, dict]:
+    """Minimise the geometric mean of the RMS error over all of one robot's runs."""
+    suite, plant, size, peer, start = job
+    runs = cases(suite, [plant], [size])
+
+    @cache
+    def cost(point: Point) -> float:
+        error = geometric_mean(run_peer(case, peer, point).rms_error for case in runs)
+        return error if math.isfinite(error) else math.inf
+
+    best = pattern_search(cost, start)
+    gains = {name: float(f"{gain:.4g}") for name, gain in gains_at(peer, best).items()}
+    return key(*job[:4]), {"point": best, "gains": gains, "rms_error": round(cost(best), 8)}
+
+
+@click.command()
+@click.option("--suite", type=click.Choice(list(RIGS)), default="report", show_default=True)
+@click.option("--plant", "plants", type=click.Choice(PLANTS), multiple=True, default=PLANTS)
+@click.option(
+    "--peer", "peers", type=click.Choice(list(CENTRES)), multiple=True, default=[*CENTRES]
+)
+@click.option("--jobs", type=click.IntRange(1), help="Processes; one per core by default.")
+def main(suite: str, plants: list[str], peers: list[str], jobs: int | None) -> None:
+    """Tune the peers, going on from the points in benchmark/tuned.json, and update that file."""
+    tuned, work = load_tuned(), []
+    for plant, peer, size in product(plants, peers, SIZES):
+        known = tuned.get(key(suite, plant, size, peer), {"point": [0] * len(CENTRES[peer])})
+        work.append((suite, plant, size, peer, tuple(known["point"])))
+    with Pool(jobs) as pool:
+        for name, result in tqdm(pool.imap_unordered(tune, work), "tuning", len(work)):
+            rows = sorted((load_tuned() | {name: result}).items())
+            lines = ",\n".join(f"  {json.dumps(k)}: {json.dumps(row)}" for k, row in rows)
+            TUNED.write_text(f"{{\n{lines}\n}}\n")
+
+
+if __name__ == "__main__":
+    main()
