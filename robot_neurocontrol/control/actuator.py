@@ -1,0 +1,79 @@
+"""The base's input: its units, and the limits that every command keeps.
+
+The laws work on two channels, driving and turning: the mean of the two wheels, and half of
+right less left. Motion is in parts of the top rim speed and effort in parts of a wheel's full
+scale, so one set of constants serves every robot and both outputs.
+"""
+
+from robot_neurocontrol.robot import Robot
+from robot_neurocontrol.signals import Command, TorqueCommand, VelocityCommand
+
+Pair = tuple[float, float]  # driving, turning
+ZERO = (0.0, 0.0)
+
+
+def clip(value: float, limit: float) -> float:
+    return limit if value > limit else -limit if value < -limit else value
+
+
+def shrink(pair: Pair, limits: Pair, wheel_limit: float = float("inf")) -> Pair:
+    """Scale both channels alike until they fit, which keeps the curvature."""
+    drive, turn = abs(pair[0]), abs(pair[1])
+    excess = max(drive / limits[0], turn / limits[1], (drive + turn) / wheel_limit)
+    return (pair[0] / excess, pair[1] / excess) if excess > 1 else pair
+
+
+class Actuator:
+    """Turns efforts into commands within the robot's limits."""
+
+    def __init__(self, robot: Robot, output: str) -> None:
+        self.robot, self.takes_torque = robot, output == "torque"
+        self.per_v = 1 / robot.max_wheel_speed
+        self.per_omega = robot.wheel_separation / 2 * self.per_v
+        inside = 1 - 1e-12  # so that rounding cannot take a command past a limit
+        self.top_speed = self.scaled(robot.max_speed * inside, robot.max_turn_rate * inside)
+        self.top_accel = self.scaled(robot.max_accel * inside, robot.max_turn_accel * inside)
+        self.effort = ZERO  # the last one sent
+
+    def scaled(self, v: float, omega: float) -> Pair:
+        return v * self.per_v, omega * self.per_omega
+
+    @property
+    def nominal_inertia(self) -> Pair:
+        """Torque effort per scaled acceleration, in s."""
+        robot = self.robot
+        driving = robot.torques(robot.mass / self.per_v, 0)[1]
+        turning = robot.torques(0, robot.inertia / self.per_omega)[1]
+        return driving / robot.max_torque, turning / robot.max_torque
+
+    def send(self, effort: Pair, dt: float, speed_limit: float | None = None) -> None:
+        if self.takes_torque:
+            self.effort = shrink(effort, (1.0, 1.0), 1.0)
+            return
+        top = self.top_speed
+        if speed_limit is not None:
+            top = min(top[0], speed_limit * self.per_v), top[1]
+        drive, turn = shrink(effort, top, 1.0)
+        last, accel = self.effort, self.top_accel
+        change = drive - last[0], turn - last[1]
+        step = shrink(change, (accel[0] * dt, accel[1] * dt))
+        self.effort = (drive, turn) if step is change else (last[0] + step[0], last[1] + step[1])
+
+    def take_over(self, speed: Pair) -> None:
+        """Go on from the speed that the base has, whoever gave it that."""
+        self.effort = ZERO if self.takes_torque else shrink(speed, self.top_speed, 1.0)
+
+    def ease_to(self, speed: Pair) -> None:
+        """Fall back to the speed that the base has, if that is less than it was last told."""
+        drive, turn = self.effort
+        share = (speed[0] * drive + speed[1] * turn) / (drive * drive + turn * turn + 1e-12)
+        share = 0.0 if self.takes_torque else min(max(share, 0.0), 1.0)
+        self.effort = share * drive, share * turn
+
+    @property
+    def command(self) -> Command:
+        drive, turn = self.effort
+        if self.takes_torque:
+            top = self.robot.max_torque
+            return TorqueCommand(clip((drive - turn) * top, top), clip((drive + turn) * top, top))
+        return VelocityCommand(drive / self.per_v, turn / self.per_omega)

@@ -1,0 +1,7 @@
+"""The `wfnn` law."""
+
+from robot_neurocontrol.control.fel import Fel
+
+
+class Wfnn(Fel):
+    pass
