@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from robot_neurocontrol.networks.comparison import Fnn, Wfm, Wnn
 from robot_neurocontrol.networks.fel import FelNetwork
 from robot_neurocontrol.networks.wfnn import PerSet, Wfnn
 
@@ -126,3 +127,31 @@ def test_wfnn_stays_finite_at_zero_and_far_from_its_centres(x, silent_rules):
 def test_wfnn_refuses_weights_that_do_not_fit():
     with pytest.raises(ValueError, match="do not fit"):
         Wfnn(np.zeros((2, 3)), np.zeros((2, 9)), np.zeros((3, 3)), np.ones((3, 3)))
+
+
+def random_comparison(kind):
+    rng = np.random.default_rng(2)
+    omega = rng.normal(size=(2, 64 if kind is Fnn else 4))
+    m, d = rng.normal(size=(3, 4)), rng.uniform(0.7, 2, (3, 4))
+    return kind(rng.normal(size=(2, 3)), omega, m, d, fixed_rate=0.1)
+
+
+def test_comparison_outputs_are_their_formulas():
+    x = np.array([0.4, -1.3, 0.2])
+    fnn, wnn, wfm = map(random_comparison, (Fnn, Wnn, Wfm))
+    _, mu = rules_written_out(fnn, x)
+    assert fnn.forward(x).output == pytest.approx(fnn.omega @ mu / mu.sum())
+    z = (x[:, None] - wnn.m) / wnn.d
+    b, mu = np.prod(-z, axis=0), np.exp(-(z**2).sum(axis=0) / 2)
+    assert wnn.forward(x).output == pytest.approx(wnn.a @ x + wnn.omega @ (b * mu))
+    assert wfm.forward(x).output == pytest.approx(wfm.omega @ (b * mu) / mu.sum())
+
+
+@pytest.mark.parametrize("kind", [Fnn, Wnn, Wfm])
+@pytest.mark.parametrize("name", SETS)
+def test_comparison_updates_follow_finite_differences(kind, name):
+    net, x, error = random_comparison(kind), [0.4, -1.3, 0.2], [1.5, -0.4]
+    slopes = finite_differences(lambda: net.forward(x).output @ error, getattr(net, name))
+    expected = getattr(net, name) + 0.1 * slopes * (name in kind.learns)
+    net.update(net.forward(x), error, [1, 1])
+    assert getattr(net, name) == pytest.approx(expected, abs=1e-7)

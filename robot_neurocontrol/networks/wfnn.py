@@ -14,7 +14,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from robot_neurocontrol.networks import Array
 
@@ -66,6 +66,12 @@ class Pass(NamedTuple):
     d: Array
 
 
+def rule_grid(inputs: int, wavelets: int) -> NDArray[np.intp]:
+    """Indices into a flattened (N, K) array: [n, j] is the wavelet of input n in rule j."""
+    choice = np.indices((wavelets,) * inputs).reshape(inputs, -1)
+    return choice + wavelets * np.arange(inputs)[:, None]
+
+
 class Wfnn:
     """The weights are `a` (C, N), `omega` (C, R), `m` (N, K) and `d` (N, K), all public.
 
@@ -96,11 +102,9 @@ class Wfnn:
         if shapes != ((outputs, inputs), (outputs, rules), self.m.shape):
             raise ValueError(f"a, omega and d of shapes {shapes} do not fit m of {self.m.shape}")
 
-        # Indices into a flattened (N, K) array: [n, j] is the wavelet of input n in rule j.
-        choice = np.indices((wavelets,) * inputs).reshape(inputs, rules)
-        self._factors = choice + wavelets * np.arange(inputs)[:, None]
+        self._factors = rule_grid(inputs, wavelets)
         # For each wavelet, the H = R / K rules that use it, and those rules' other factors.
-        self._users = np.argsort(choice, kind="stable").reshape(inputs, wavelets, -1)
+        self._users = np.argsort(self._factors, kind="stable").reshape(inputs, wavelets, -1)
         self._cofactors = np.stack(
             [np.delete(self._factors, n, 0)[:, self._users[n]] for n in range(inputs)], axis=1
         )
