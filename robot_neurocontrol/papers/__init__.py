@@ -1,0 +1,1 @@
+"""The two control laws as published, with their plants and experiments."""
