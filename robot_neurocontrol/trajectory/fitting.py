@@ -7,6 +7,7 @@ from scipy.interpolate import make_interp_spline
 from scipy.linalg import solveh_banded
 
 from robot_neurocontrol.trajectory.motion import Array, Motion, subdivide
+from robot_neurocontrol.trajectory.points import Points
 
 MIN_STEP = 0.008  # s; closer samples are averaged
 MAX_STEP = 0.1  # s; longer intervals get more knots
@@ -14,15 +15,18 @@ SMOOTHING_TIMES = 0.2 * 0.7 ** np.arange(9)  # s; the first that only removes no
 CLEAN = 1e-6  # m or rad; less noise than this is left in
 
 
-def fit_poses(t: Array, x: Array, y: Array, yaw: Array) -> tuple[Motion, Array]:
-    """The motion, and its speed to the left at each knot. Times start at 0 and increase."""
+def fit_poses(points: Points) -> tuple[Motion, Array]:
+    """The motion through timed points, and its speed to the left at each knot."""
+    t, x, y, yaw = points
+    assert t is not None
+    yaw = np.zeros(len(t)) if yaw is None else yaw
     if len(t) == 1:
         return Motion.still(x[0], y[0], yaw[0]), np.zeros(1)
     origin = np.array([x[0], y[0], yaw[0]])
     t, poses = _thinned(t, np.column_stack([x, y, np.unwrap(yaw)]) - origin)
     poses = np.hstack([_denoised(t, poses[:, :2]), _denoised(t, poses[:, 2:])])
     spline = make_interp_spline(t, poses, k=5 if len(t) > 5 else min(len(t) - 1, 3))
-    t = subdivide(t, np.minimum(np.ceil(np.diff(t) / MAX_STEP - 0.01), 16))
+    t = subdivide(t, np.ceil(np.diff(t) / MAX_STEP - 0.01))
     pose, rate, accel = spline(t) + origin, spline(t, 1), spline(t, 2)
     to_body = np.exp(-1j * pose[:, 2])
     velocity = (rate[:, 0] + 1j * rate[:, 1]) * to_body

@@ -30,4 +30,4 @@ def join(
         rows[:, 3:5] *= rate[:, None]
         rows[:, 2] += lead.last.yaw - target.yaw
         lead, since = lead.then(Motion.through(2 * span * u, rows)), since + span
-    return Trajectory(lead, timed=False), since
+    return Trajectory(lead), since

@@ -1,12 +1,10 @@
 """How much input is taken, and how much of a robot's limits a motion uses."""
 
-from typing import Any
-
 import numpy as np
 
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.settings import InputError
-from robot_neurocontrol.trajectory.motion import Array
+from robot_neurocontrol.trajectory.motion import Array, Motion
 
 MAX_POINTS = 1_000_000
 MAX_DURATION = 86_400.0  # s
@@ -31,29 +29,11 @@ def accel_load(robot: Robot, accel: Array, turn_accel: Array) -> Array:
     )
 
 
-def checked_columns(**columns: Any) -> list[Array]:
-    """The named array-likes as finite float arrays of one length."""
-    arrays = []
-    for name, values in columns.items():
-        try:
-            array = np.array(values, dtype=float, ndmin=1)
-        except (TypeError, ValueError, OverflowError):
-            raise InputError(f"{name} must be a list of numbers") from None
-        if array.ndim != 1:
-            raise InputError(f"{name} must be a flat list of numbers, not of shape {array.shape}")
-        if not len(array):
-            raise InputError(f"the path is empty: {name} has no values")
-        if len(array) > MAX_POINTS:
-            raise InputError(f"the path has {len(array):,} points; the limit is {MAX_POINTS:,}")
-        limit = np.finfo(float).max / 4 if name == "t" else MAX_COORDINATE
-        for i in np.flatnonzero(~(np.abs(array) <= limit))[:1]:
-            cause = f"beyond the limit of {limit:g}" if np.isfinite(array[i]) else "not finite"
-            raise InputError(f"{name} of point {i + 1} is {array[i]:g}, which is {cause}")
-        arrays.append(array)
-    if len({len(array) for array in arrays}) > 1:
-        lengths = ", ".join(f"{name} has {len(a)}" for name, a in zip(columns, arrays, strict=True))
-        raise InputError(f"the lists differ in length: {lengths}")
-    return arrays
+def haste(robot: Robot, motion: Motion) -> float:
+    """By what factor a motion is faster than the limits allow; at most 1 if it keeps to them."""
+    v, omega, accel, turn_accel = motion.twists()
+    speed = speed_load(robot, v, omega).max(initial=0.0)
+    return float(max(speed, np.sqrt(accel_load(robot, accel, turn_accel).max(initial=0.0))))
 
 
 def check_duration(seconds: float) -> None:

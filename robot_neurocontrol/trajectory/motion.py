@@ -21,19 +21,18 @@ class Motion:
         self.knots, self.pieces, self.first, self.last = knots, pieces, first, last
         self.duration = float(knots[-1])
         self._before, self._after = Reference(*first[:3]), Reference(*last[:3])
-        h = np.diff(knots)
-        v0, v1, v2, v3 = pieces[_V]
-        steps = np.abs(h * (v0 + h * (v1 / 2 + h * (v2 / 3 + h * v3 / 4))))
-        self._driven = np.concatenate([[0.0], np.cumsum(steps)])
+        self._driven = np.append(0.0, np.cumsum(np.abs(self.advances())))
 
     @staticmethod
     def through(t: Array, rows: Array, sideways: Array | float = 0.0) -> "Motion":
         """Hermite interpolation of rows of pose, twist and acceleration at increasing times.
 
-        `sideways` is the speed to the left in m/s, which a drivable motion does not have.
+        Two rows at one time make a break. `sideways` is the speed to the left in m/s, which a
+        drivable motion does not have.
         """
         x, y, yaw, v, omega, accel, turn_accel = rows.T[:7]
-        h, cos, sin = np.diff(t), np.cos(yaw), np.sin(yaw)
+        kept = np.diff(t) > 0
+        h, cos, sin = np.where(kept, np.diff(t), 1.0), np.cos(yaw), np.sin(yaw)
         pieces = np.array(
             _cubic(h, x, v * cos - sideways * sin)
             + _cubic(h, y, v * sin + sideways * cos)
@@ -41,7 +40,7 @@ class Motion:
             + _quintic(h, yaw, omega, turn_accel)
         )
         first, last = (Reference(*rows[i].tolist()) for i in (0, -1))
-        return Motion(t - t[0], pieces, first, last)
+        return Motion(t[np.append(True, kept)] - t[0], pieces.compress(kept, axis=1), first, last)
 
     @staticmethod
     def still(x: float, y: float, yaw: float) -> "Motion":
@@ -67,15 +66,36 @@ class Motion:
         rows[t == self.duration] = self.last
         return rows
 
+    def twists(self) -> tuple[Array, Array, Array, Array]:
+        """Speed, turn rate and their accelerations: one row for each of 4 points across a piece."""
+        h = np.linspace(0.0, 1.0, 4)[:, None] * np.diff(self.knots)
+        v0, v1, v2, v3, _, a1, a2, a3, a4, a5 = self.pieces[8:]
+        return (
+            v0 + h * (v1 + h * (v2 + h * v3)),
+            a1 + h * (2 * a2 + h * (3 * a3 + h * (4 * a4 + h * (5 * a5)))),
+            v1 + h * (2 * v2 + h * (3 * v3)),
+            2 * a2 + h * (6 * a3 + h * (12 * a4 + h * (20 * a5))),
+        )
+
+    def warped(self, at: Array, rate: Array | float, change: Array | float = 0.0) -> Array:
+        """The rows at the times `at` of a clock that runs at `rate`, which grows by `change`."""
+        rows = self.samples(np.clip(at, 0.0, self.duration))[:, :7]
+        for speed, accel in ((V, ACCEL), (OMEGA, TURN_ACCEL)):
+            rows[:, accel] = rows[:, accel] * rate**2 + rows[:, speed] * change
+            rows[:, speed] *= rate
+        return rows
+
+    def advances(self) -> Array:
+        """The metres that each piece drives, negative in reverse."""
+        return np.asarray(_advance(self.pieces[_V], np.diff(self.knots)))
+
     def length_after(self, t: float) -> float:
         """Metres left to drive at time `t`, forwards or backwards."""
         knots, driven = self.knots.data, self._driven.data
         if not 0.0 <= t < self.duration:
             return float(driven[-1]) if t < 0 else 0.0
         i = bisect_right(knots, t) - 1
-        h = t - knots[i]
-        v0, v1, v2, v3 = self.pieces[_V, i].tolist()
-        step = abs(h * (v0 + h * (v1 / 2 + h * (v2 / 3 + h * v3 / 4))))
+        step = abs(_advance(self.pieces[_V, i].tolist(), t - knots[i]))
         return float(max(driven[-1] - driven[i] - step, 0.0))
 
     def then(self, following: "Motion") -> "Motion":
@@ -96,6 +116,14 @@ def subdivide(knots: Array, parts: Array | int) -> Array:
     return np.asarray(np.interp(np.arange(index[-1] + 1), index, knots))
 
 
+def envelope(cap: Array, rise: Array, fall: Array | None = None) -> Array:
+    """The largest values under `cap` that rise and fall by no more than these running totals do."""
+    fall = rise if fall is None else fall
+    rising = np.minimum.accumulate(cap - rise) + rise
+    falling = np.minimum.accumulate((cap + fall)[::-1])[::-1] - fall
+    return np.asarray(np.minimum(np.minimum(rising, falling), cap))
+
+
 def _cubic(h: Array, value: Array, rate: Array) -> list[Array]:
     slope, r0, r1 = np.diff(value) / h, rate[:-1], rate[1:]
     return [value[:-1], r0, (3 * slope - 2 * r0 - r1) / h, (r0 + r1 - 2 * slope) / (h * h)]
@@ -107,6 +135,11 @@ def _quintic(h: Array, value: Array, rate: Array, accel: Array) -> list[Array]:
     q, r = np.diff(rate) / h - 2 * half, np.diff(accel) / 2
     high = [(10 * p - 4 * q + r) / h, (7 * q - 15 * p - 2 * r) / h**2, (6 * p - 3 * q + r) / h**3]
     return [value[:-1], r0, half, *high]
+
+
+def _advance(speed: Any, h: Any) -> Any:
+    v0, v1, v2, v3 = speed
+    return h * (v0 + h * (v1 / 2 + h * (v2 / 3 + h * v3 / 4)))
 
 
 def _evaluate(piece: Any, h: Any) -> tuple[Any, ...]:
