@@ -14,10 +14,19 @@ Array = NDArray[np.float64]
 
 MOTION = ("x", "y", "yaw", "v", "omega")
 COMMANDS = {"velocity": ("v", "omega"), "torque": ("left", "right")}
+UNITS = {"kg_m2": "kg m²", "kg": "kg", "s": "s", "m": "m", "n": "N"}
 
 
 def rms(values: Array) -> float:
     return float(np.sqrt(np.mean(np.square(values)))) if values.size else 0.0
+
+
+def describe(key: str) -> tuple[str, str]:
+    """The name and the unit in a key of `Tracker.learned`, such as mass_kg."""
+    for suffix, unit in UNITS.items():
+        if key.lower().endswith(f"_{suffix}"):
+            return key[: -len(suffix) - 1].replace("_", " "), unit
+    return key.replace("_", " "), ""
 
 
 @dataclass(frozen=True)
@@ -50,12 +59,10 @@ class Run:
     @property
     def roughness(self) -> float:
         """RMS change of each wheel's command from one step to the next, of full scale."""
+        changes = np.diff(self.commands, axis=0)
         if self.output == "torque":
-            wheels = self.commands / self.robot.max_torque
-        else:
-            wheels = np.column_stack(self.robot.rim_speeds(*self.commands.T))
-            wheels = wheels / self.robot.max_wheel_speed
-        return rms(np.diff(wheels, axis=0))
+            return rms(changes) / self.robot.max_torque
+        return rms(np.array(self.robot.rim_speeds(*changes.T))) / self.robot.max_wheel_speed
 
     def summary(self) -> dict[str, Any]:
         """Plain values in SI units, ready for JSON."""
