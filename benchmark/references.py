@@ -17,14 +17,12 @@ class Course(NamedTuple):
     """The sizes of one set of references."""
 
     duration: float  # s
-    cruise: float  # of the robot's top speed
+    rim_speed: float  # the faster wheel's peak, of full scale; a sagging motor tops out at 0.8
     surge_period: float  # s; the speed rises and falls by a fifth
     laps: float  # of the figure of eight
     bends: int  # pairs of bends in the slalom
     swing: float  # rad, either side of the slalom's line
-    moves: tuple[
-        tuple[float, float], ...
-    ]  # docking: each move's peak speed (of cruise), turn (rad)
+    moves: tuple[tuple[float, float], ...]  # docking: each move's relative speed, turn (rad)
     move_time: float  # s
     pause: float  # s
 
@@ -72,6 +70,7 @@ REFERENCES = {shape.__name__: shape for shape in (figure_eight, slalom, docking)
 def reference(name: str, robot: Robot, course: Course) -> Trajectory:
     t = np.arange(round(course.duration / STEP) + 1) * STEP
     speed, yaw = REFERENCES[name](course, t)
-    speed *= course.cruise * robot.max_speed
+    turning = np.abs(np.gradient(yaw, STEP)) * robot.wheel_separation / 2
+    speed /= np.max(np.abs(speed) / (course.rim_speed * robot.max_wheel_speed - turning))
     x, y = _integral(speed * np.cos(yaw)), _integral(speed * np.sin(yaw))
     return Trajectory.from_poses(t[::10], x[::10], y[::10], yaw[::10])

@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from benchmark.ground import PLANTS, RIGS, SIZES, Case, Metrics, cases, run_case
 from benchmark.peers import make_peer
+from benchmark.results import output_of
 
 TUNED = Path(__file__).with_name("tuned.json")
 
@@ -44,10 +45,6 @@ def gains_at(peer: str, point: Point) -> dict[str, float]:
         name: centre + PREVIEW_STEP * k if name == "preview" else centre * RATIO**k
         for (name, centre), k in zip(CENTRES[peer].items(), point, strict=True)
     }
-
-
-def output_of(name: str) -> str:
-    return "torque" if name.endswith("_torque") else "velocity"
 
 
 def run_peer(case: Case, peer: str, point: Point) -> Metrics:
@@ -89,9 +86,9 @@ def load_tuned() -> dict[str, dict]:
     return json.loads(TUNED.read_text()) if TUNED.exists() else {}
 
 
-def tune(job: tuple[str, str, str, str, Point]) -> tuple[str, dict]:
+def tune(job: tuple[str, str, str, str]) -> tuple[str, dict]:
     """Minimise the geometric mean of the RMS error over all of one robot's runs."""
-    suite, plant, size, peer, start = job
+    suite, plant, size, peer = job
     runs = cases(suite, [plant], [size])
 
     @cache
@@ -99,9 +96,11 @@ def tune(job: tuple[str, str, str, str, Point]) -> tuple[str, dict]:
         error = geometric_mean(run_peer(case, peer, point).rms_error for case in runs)
         return error if math.isfinite(error) else math.inf
 
-    best = pattern_search(cost, start)
+    # Start from the best of the grid's centre and this peer's points for any robot or plant.
+    known = [tuple(row["point"]) for name, row in load_tuned().items() if name.split()[3] == peer]
+    best = pattern_search(cost, min([*known, (0,) * len(CENTRES[peer])], key=cost))
     gains = {name: float(f"{gain:.4g}") for name, gain in gains_at(peer, best).items()}
-    return key(*job[:4]), {"point": best, "gains": gains, "rms_error": round(cost(best), 8)}
+    return key(*job), {"point": best, "gains": gains, "rms_error": round(cost(best), 8)}
 
 
 @click.command()
@@ -113,10 +112,7 @@ def tune(job: tuple[str, str, str, str, Point]) -> tuple[str, dict]:
 @click.option("--jobs", type=click.IntRange(1), help="Processes; one per core by default.")
 def main(suite: str, plants: list[str], peers: list[str], jobs: int | None) -> None:
     """Tune the peers, going on from the points in benchmark/tuned.json, and update that file."""
-    tuned, work = load_tuned(), []
-    for plant, peer, size in product(plants, peers, SIZES):
-        known = tuned.get(key(suite, plant, size, peer), {"point": [0] * len(CENTRES[peer])})
-        work.append((suite, plant, size, peer, tuple(known["point"])))
+    work = [(suite, plant, size, peer) for plant, peer, size in product(plants, peers, SIZES)]
     with Pool(jobs) as pool:
         for name, result in tqdm(pool.imap_unordered(tune, work), "tuning", len(work)):
             rows = sorted((load_tuned() | {name: result}).items())

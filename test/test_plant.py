@@ -118,10 +118,10 @@ def test_the_drive_distorts_parts_of_full_scale(faults, asked, made):
 def test_wheel_odometry_is_blind_to_wrong_radii_and_track():
     faults = frictionless(odometry="wheels", left_radius_scale=0.9, track_scale=1.1)
     plant = Plant(ROBOT, faults)
-    truth = drive(plant, (1, 0), 10)
-    assert truth[4:] == approx((0.95, 0.1 / (1.1 * 0.45)))
-    assert plant.odometry[4:] == approx((1, 0), abs=1e-6)
-    assert abs(plant.odometry.y) < 0.02 < 5 < truth.y
+    truth = drive(plant, (0.5, 0), 20)
+    assert truth[4:] == approx((0.475, 0.05 / (1.1 * 0.45)))
+    assert plant.odometry[1:] == approx((10, 0, 0, 0.5, 0), abs=1e-3)
+    assert truth.y > 5
 
 
 def test_wheel_odometry_is_right_on_a_nominal_robot():
