@@ -76,7 +76,8 @@ def wfnn_figure(rows: dict[str, Row]) -> Figure:
     ):
         for key in keys:
             each = rows[key].example
-            axes.plot(each.t, each.error / CM, label=rows[key].title, linewidth=1)
+            axes.semilogy(each.t, each.error / CM, label=rows[key].title, linewidth=1)
+        axes.set_ylim(1e-4, 1e3)
         _label(axes, "Table 1: position error", "cm")
     return figure
 

@@ -9,8 +9,9 @@ from robot_neurocontrol.papers.schedule import Schedule
 from robot_neurocontrol.signals import Command, Pose, Reference, State
 
 SIMULATION_ONLY = (
-    "a published law runs only against its paper's plant in lockstep: it assumes exact samples "
-    "and a base with no lag or delay, and loses the path on a real one; use fel or wfnn there"
+    "a published law runs only in simulation, in lockstep with its paper's plant: the WFNN "
+    "diverges on a base with lag or delay, the FEL law can keep a position error for ever, and "
+    "neither brakes at the end; drive a real base with the fel or wfnn controller"
 )
 
 
