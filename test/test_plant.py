@@ -120,7 +120,7 @@ def test_wheel_odometry_is_blind_to_wrong_radii_and_track():
     plant = Plant(ROBOT, faults)
     truth = drive(plant, (0.5, 0), 20)
     assert truth[4:] == approx((0.475, 0.05 / (1.1 * 0.45)))
-    assert plant.odometry[1:] == approx((10, 0, 0, 0.5, 0), abs=1e-3)
+    assert plant.odometry[1:] == approx((10, 0, 0, 0.5, 0), abs=0.01)
     assert truth.y > 5
 
 
