@@ -66,13 +66,16 @@ def simulate(
             break
         plant.step(command)
 
+    status, reason = getattr(tracker.status, "value", tracker.status), tracker.reason
+    if duration is None and status == "tracking":
+        status, reason = "timeout", f"not done after {t - start:.0f} s"
     table = np.array(rows)
     times = table[:, 1] - start
     return Run(
         robot=plant.robot,
         output=plant.output,
-        status=getattr(tracker.status, "value", tracker.status),
-        reason=tracker.reason,
+        status=status,
+        reason=reason,
         t=times,
         truth=table[:, 2:7],
         reference=schedule.samples(times)[:, :5],
