@@ -17,7 +17,7 @@ CALIBRATION, DRIFT, SIZE = slice(3, 10), slice(10, 13), 13
 
 MEMORY = 300.0  # s for the calibration's uncertainty to grow back to its prior
 DRIFT_TIME = 1.0  # s
-DRIFT_SIZE = 0.002  # of the speed
+DRIFT_SIZE = 0.001  # of the speed
 ROLL_NOISE = 0.0003  # sqrt(s), of the speed
 NOISE_MEMORY = 200  # samples
 GATE = 6.0  # deviations

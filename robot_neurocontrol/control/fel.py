@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from robot_neurocontrol.control import inverse_model
 from robot_neurocontrol.control.actuator import ZERO, Actuator, Pair, clip, shrink
 from robot_neurocontrol.control.estimator import RADIUS, TRACK, Estimator
 from robot_neurocontrol.control.inverse_model import InverseModel, follow_slowly
@@ -12,20 +13,26 @@ from robot_neurocontrol.control.observer import Observer
 from robot_neurocontrol.networks import Array
 from robot_neurocontrol.signals import Pose, Reference
 
-TOP_BANDWIDTH = 6.0  # rad/s
+TOP_BANDWIDTH = 10.0  # rad/s
 MARGIN = 0.5  # rad; the phase that the uncertain delay may cost at the bandwidth
 DELAY_SHARE = 0.3  # of the learned delay, which prediction does not make up for
-LATERAL, SPEED_LOOP, SPEED_FILTER, DISTURBANCE = 0.7, 1.5, 3.0, 1.0  # in bandwidths
-AUTHORITY = 0.3  # of the acceleration limits, for closing a large error
+LATERAL, SPEED_LOOP, SPEED_FILTER, DISTURBANCE = 0.7, 1.5, 3.0, 1.5  # in bandwidths
+AUTHORITY = 0.5  # of the acceleration limits, for closing a large error
+DOUBT = 1.0
+FROZEN_DOUBT = 2.5
+FROZEN_DIST = 0.5
+LAG_SHARE = 0.1
+JERK = 0.5
 FADE_SPEED = 0.05  # of the top speed; below it, steering no longer moves the robot sideways
 MAX_APPROACH = 1.0  # rad off the path's heading
 
 
 def closing_speed(error: float, gain: float, accel: float) -> tuple[float, float]:
     """gain * error when near, and a speed that `accel` can stop from when far. Also its slope."""
-    knee = accel / gain
-    root = math.sqrt(knee * knee + 2 * accel * abs(error))
-    return math.copysign(root - knee, error), accel / root
+    if abs(error) * gain * gain <= accel:
+        return gain * error, gain
+    speed = math.sqrt(2 * accel * abs(error) - (accel / gain) ** 2)
+    return math.copysign(speed, error), accel / speed
 
 
 class Fel:
@@ -34,6 +41,7 @@ class Fel:
     def __init__(self, actuator: Actuator, estimator: Estimator) -> None:
         self.actuator, self.estimator = actuator, estimator
         self.model = InverseModel(actuator)
+        self._caution = FROZEN_DOUBT
         self.wanted = ZERO  # the speed that the feedback asks for
         self.restart(0.0, Reference(0, 0, 0))
 
@@ -47,7 +55,9 @@ class Fel:
 
     def bandwidth(self, period: float) -> float:
         model = self.model
-        unknown = period / 2 + DELAY_SHARE * model.delay + model.delay_doubt
+        unknown = period / 2 + DELAY_SHARE * model.delay + self._caution * model.delay_doubt
+        if not self.actuator.takes_torque:
+            unknown += LAG_SHARE * max(model.inertia)
         return 1 / math.hypot(unknown / MARGIN, 1 / TOP_BANDWIDTH)
 
     @property
@@ -96,12 +106,13 @@ class Fel:
         estimator, model = self.estimator, self.model
         speed = self.actuator.scaled(estimator.v, estimator.omega)
         planned = self.actuator.scaled(now.v, now.omega + estimator.slip * now.turn_accel)
-        model.observe(t, dt, speed, self._effort, learning)
+        model.observe(t, dt, speed, self.actuator.effort, learning)
+        self._caution = DOUBT if learning else FROZEN_DOUBT
         bandwidth = self.bandwidth(period)
         for channel, observer in enumerate(self.observers):
             observer.set_model(model.inertia[channel], model.damping[channel], model.delay)
             surplus = speed[channel] - planned[channel]
-            observer.update(t, surplus, SPEED_FILTER * bandwidth, DISTURBANCE * bandwidth)
+            observer.update(t, surplus, SPEED_FILTER * bandwidth, (DISTURBANCE if learning else FROZEN_DIST) * bandwidth)
 
     def drive(
         self,
@@ -135,8 +146,9 @@ class Fel:
         if wanted is not asked:
             accel = ZERO
 
-        slow = follow_slowly(self._slow_speed, planned, dt / 2)
-        self._slow_speed = follow_slowly(self._slow_speed, planned, dt)
+        expected = (planned[0] + drive, planned[1] + turn) if inverse_model.EXACT else planned
+        slow = follow_slowly(self._slow_speed, expected, dt / 2)
+        self._slow_speed = follow_slowly(self._slow_speed, expected, dt)
         feed_forward = model.network.forward(model.features(planned, planned_accel, slow)).tolist()
         corrections = []
         for channel, surplus in enumerate((drive, turn)):
@@ -154,8 +166,14 @@ class Fel:
 
     def _send(self, effort: Pair, dt: float, speed_limit: float | None) -> Pair:
         """Returns the effort that the limits let through."""
-        self.actuator.send(effort, dt, speed_limit)
-        return self.actuator.effort
+        asked = self.model.boosted(effort)
+        self.actuator.send(asked, dt, speed_limit)
+        sent = self.actuator.effort
+        if sent == asked:
+            return effort
+        _, _, a, b, c, d = self.model._drive_terms(sent)
+        m = self.model
+        return sent[0] - m.dead_band * a - m.sag * c, sent[1] - m.dead_band * b - m.sag * d
 
     def _feedback(
         self, error: Pose, ahead: Reference, surplus: Pair, gained: Pair, bandwidth: float
@@ -175,7 +193,10 @@ class Fel:
         behind = v * (math.cos(heading) - 1)
         along = error.x + delay * (behind + omega * error.y) - gained[0] / actuator.per_v
 
-        accel, turn_accel = AUTHORITY * robot.max_accel, AUTHORITY * robot.max_turn_accel
+        accel, turn_accel = (
+            limit * (AUTHORITY if actuator.takes_torque else min(AUTHORITY, JERK / (lag * bandwidth)))
+            for limit, lag in zip((robot.max_accel, robot.max_turn_accel), self.model.inertia)
+        )
         catch_up, slope = closing_speed(along, bandwidth, accel)
         extra_v = behind + catch_up
         extra_accel = slope * (behind + omega * lateral - surplus_v)

@@ -10,6 +10,7 @@ from robot_neurocontrol.signals import Pose, Reference
 # The disturbance that a healthy base may show: a dead band, a wrong gain, and an unlearned lag.
 USUAL, USUAL_SHARE, USUAL_LAG = 0.1, 0.15, 0.5  # of full scale, of the speed, s
 USUAL_TORQUE = 0.9  # of full scale
+SLUGGISH = 1.0
 CONFIRM_TIME = 0.25  # s
 FREE_TIME, FREE_SHARE = 0.5, 0.85  # s at this part of the planned speed end the wait
 PROGRESS = 0.1  # s at top speed
@@ -43,7 +44,10 @@ class Supervisor:
             self._accel = max(accel, self._accel * (1 - min(dt, 1.0)))
             speed = abs(law.wanted[0]) + abs(law.wanted[1])
             usual = USUAL + USUAL_SHARE * speed + USUAL_LAG * self._accel
-        disturbance = abs(law.observers[0].disturbance) + abs(law.observers[1].disturbance)
+        disturbance = 0.0
+        for observer, accel in zip(law.observers, law.model.accel, strict=True):
+            sluggish = 0.0 if actuator.takes_torque or accel * observer.disturbance > 0 else abs(accel) * SLUGGISH
+            disturbance += max(abs(observer.disturbance) - sluggish, 0.0)
         self._unusual = self._unusual + dt if disturbance > usual else 0.0
         self._slips = self._slips * (1 - min(dt, 1.0)) + slipped
         return (
