@@ -7,11 +7,12 @@ from scipy.interpolate import CubicHermiteSpline
 
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.signals import Pose, Reference, wrap
-from robot_neurocontrol.trajectory.limits import ACCEL_SHARE, SPEED_SHARE
+from robot_neurocontrol.trajectory.limits import ACCEL_SHARE, SPEED_SHARE, accel_load, speed_load
 from robot_neurocontrol.trajectory.motion import Array, Motion, subdivide
 
 STEEPEST = 1.5  # peak over mean acceleration of a cubic change in speed
 MIN_RAMP = 0.25  # s; keeps the jerk of small moves gentle
+BRAKING_SHARE, BRAKING_RAMP = 0.85, 0.1  # of the limits, and s to build up
 NEAR = 0.003  # m; a miss this small is not worth a turn
 
 
@@ -19,9 +20,37 @@ def brake(robot: Robot, start: Reference) -> Motion:
     """Come to rest along the arc that the robot is on."""
     if start.v == start.omega == 0:
         return Motion.still(*start[:3])
-    time = max(abs(start.v) / robot.max_accel, abs(start.omega) / robot.max_turn_accel)
-    time = max(STEEPEST * time / ACCEL_SHARE, MIN_RAMP / 5)
-    return _arc(start, start.v, start.omega, [0.0, time], [1.0, 0.0])
+    load = max(abs(start.v) / robot.max_accel, abs(start.omega) / robot.max_turn_accel)
+    time = max(load / BRAKING_SHARE, 2 * BRAKING_RAMP)
+    times, eased = [0.0, BRAKING_RAMP, time, time + BRAKING_RAMP], BRAKING_RAMP / time / 2
+    slopes = [0.0, -1 / time, -1 / time, 0.0]
+    return _arc(start, start.v, start.omega, times, [1.0, 1 - eased, eased, 0.0], slopes)
+
+
+def veer(robot: Robot, start: Reference, yaw: float) -> Motion | None:
+    """Turn to a heading while slowing down, but without stopping."""
+    u, angle = np.linspace(0.0, 1.0, 41), wrap(yaw - start.yaw)
+    time = 0.3 * 1.15 ** np.arange(24)[:, None]  # the shortest that keeps to the limits is used
+    ease, easing = u * u * (3 - 2 * u), 6 * u * (1 - u)
+    loss, bump = start.v * (0.8 - 0.4 * math.cos(angle) ** 2), angle / time - start.omega / 2
+    slowing = np.clip(STEEPEST * abs(loss) / (0.8 * robot.max_accel), 0.3 * time, time)  # s
+    w = np.minimum(u * time / slowing, 1.0)
+    v, accel = start.v - loss * w * w * (3 - 2 * w), -loss * 6 * w * (1 - w) / slowing
+    omega = start.omega * (1 - ease) + bump * 5 * easing**2 / 6
+    turn_accel = (bump * 10 * (1 - 2 * u) - start.omega) * easing / time
+    speeds = speed_load(robot, v, omega)
+    fits = (speeds <= max(speeds[0, 0], SPEED_SHARE) + 0.03).all(axis=1)
+    fits &= accel_load(robot, accel, turn_accel).max(axis=1) < BRAKING_SHARE
+    if not fits.any():
+        return None
+    i = np.argmax(fits)
+    t = u * time[i]
+    heading = start.yaw + CubicHermiteSpline(t, omega[i], turn_accel[i]).antiderivative()(t)
+    ahead = np.exp(1j * heading)
+    z = CubicHermiteSpline(t, v[i] * ahead, (accel[i] + 1j * v[i] * omega[i]) * ahead)
+    z = complex(start.x, start.y) + z.antiderivative()(t)
+    rows = [z.real, z.imag, heading, v[i], omega[i], accel[i], turn_accel[i]]
+    return Motion.through(t, np.column_stack(rows))
 
 
 def turn(robot: Robot, start: Reference, yaw: float) -> Motion:
@@ -76,10 +105,15 @@ def _profile(
 
 
 def _arc(
-    start: Reference, v: float, omega: float, times: list[float], rates: list[float]
+    start: Reference,
+    v: float,
+    omega: float,
+    times: list[float],
+    rates: list[float],
+    slopes: list[float] | None = None,
 ) -> Motion:
     """Drive the twist (v, omega) times a rate that eases from each given value to the next."""
-    rate = CubicHermiteSpline(times, rates, np.zeros(len(times)))
+    rate = CubicHermiteSpline(times, rates, slopes or np.zeros(len(times)))
     t = subdivide(np.array(times), 12)
     along: Array = rate.antiderivative()(t)
     half = omega * along / 2

@@ -16,7 +16,7 @@ from robot_neurocontrol.trajectory.timing import RAMP, retime
 
 MAX_BEND = 0.15  # rad between the nodes of a leg
 KNOTTED = 0.25  # a curve that advances less than this per metre of route is close to a cusp
-TURN_NODES = 11
+TURN_NODES = (1 - np.cos(np.linspace(0, np.pi, 13))) / 2  # shares of a turn on the spot
 NO_TURN = 1e-6  # rad
 
 
@@ -41,7 +41,7 @@ def plan(robot: Robot, points: Points) -> Motion:
     with np.errstate(divide="ignore"):
         scheduled = np.diff(progress)[moving] / np.diff(np.interp(along, s, route.clock))[moving]
     waits = np.full(len(geometry.knots), np.nan)
-    waits[np.searchsorted(geometry.knots, progress[:-1][~moving])] = 0.0
+    waits[np.searchsorted(geometry.knots, progress[np.append(~moving, True)])] = 0.0
     at_stops = progress[np.searchsorted(along, s[route.stop])]
     waits[np.searchsorted(geometry.knots, at_stops)] = route.pause[route.stop]
     return retime(robot, geometry, scheduled, waits)
@@ -102,12 +102,12 @@ def _with_turns(route: Route, s: Array, along: Array, rows: Array) -> tuple[Arra
         laps = yaws[-1] - departure
     rows[:, YAW] += np.cumsum(shifts)[:-1]
 
-    at, begin, end = np.repeat(np.reshape(turns, (-1, 3)), TURN_NODES, axis=0).T
-    at, done = at.astype(int), np.resize(np.linspace(0, 1, TURN_NODES), len(at))
+    at, begin, end = np.repeat(np.reshape(turns, (-1, 3)), len(TURN_NODES), axis=0).T
+    at, done = at.astype(int), np.resize(TURN_NODES, len(at))
     beside = np.maximum(at - 1, 0)
     spins = np.zeros((len(at), 7))
     spins[:, [X, Y]] = rows[beside, :2]
     spins[:, YAW], spins[:, OMEGA] = begin + done * (end - begin), np.sign(end - begin)
-    steps = np.where(done > 0, np.abs(end - begin) / (TURN_NODES - 1), 0.0)
+    steps = np.abs(end - begin) * np.maximum(np.diff(done, prepend=0.0), 0.0)
     turned = np.cumsum(np.insert(np.zeros(len(along)), at, steps))
     return np.insert(along, at, along[beside]), turned, np.insert(rows, at, spins, axis=0)

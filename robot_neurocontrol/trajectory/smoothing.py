@@ -24,7 +24,7 @@ def smooth(robot: Robot, route: Route, s: Array) -> BSpline:
     breaks = _breaks(robot, route, s)
     knots = np.repeat(breaks, np.where(np.isin(breaks, s[route.stop]), DEGREE + 1, 1))
     count = len(knots) - DEGREE - 1
-    at = sum(knots[k : k + count] for k in range(1, DEGREE + 1)) / DEGREE  # Greville's abscissae
+    at = np.convolve(knots[1:-1], np.full(DEGREE, 1 / DEGREE), "valid")  # Greville's abscissae
     target = np.interp(at, s, route.vertices)
     pinned = _pin_ends(route, s, knots, at, target)
     target = np.column_stack([target.real, target.imag])

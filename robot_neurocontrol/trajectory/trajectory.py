@@ -1,5 +1,6 @@
 """The timed reference that a tracker follows."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from robot_neurocontrol.trajectory.motion import Array, Motion, V
 from robot_neurocontrol.trajectory.moves import turn
 from robot_neurocontrol.trajectory.planning import plan
 from robot_neurocontrol.trajectory.points import Points, checked_points
+from robot_neurocontrol.trajectory.reading import FileOptions, read_points
 from robot_neurocontrol.trajectory.steering import reverses, slips, steered, strays
 from robot_neurocontrol.trajectory.timing import slowed
 
@@ -57,6 +59,11 @@ class Trajectory(Motion):
     def from_points(cls, robot: Robot, points: Points) -> "Trajectory":
         """`from_poses` if the points have times, and otherwise `from_path`."""
         return cls.from_path(robot, *points[1:]) if points.t is None else cls.from_poses(*points)
+
+    @classmethod
+    def load(cls, path: str | Path, robot: Robot, **options: Any) -> "Trajectory":
+        """Read a CSV, TUM or YAML file. `options` are the fields of `FileOptions`."""
+        return cls.from_points(robot, read_points(path, FileOptions.from_mapping(options)))
 
     def within(self, robot: Robot) -> "Trajectory":
         """This trajectory if the robot can drive it, or else the nearest that it can."""
