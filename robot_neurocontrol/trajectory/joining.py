@@ -90,9 +90,9 @@ def _lead(
                 return since
 
     start = add(go_to(robot, start, Pose(*trajectory.sample(reached)[:3])))
-    if _is_on(robot, trajectory, start, reached):
+    if _same_twist(robot, start, trajectory.sample(reached)):
         return reached
-    ramp, time = _set_off(robot, trajectory, reached, start.yaw)
+    ramp, time = _set_off(robot, trajectory, reached, start)
     add(ramp)
     return time
 
@@ -113,11 +113,13 @@ def _is_on(robot: Robot, trajectory: Motion, start: Reference, time: float) -> b
     target = trajectory.sample(time)
     x, y, yaw = Pose(*target[:3]).locate(*start[:3])
     close, aligned = (CLOSE, ALIGNED) if trajectory.length_after(time) > 0.1 else (NEAR, ARRIVED)
+    return math.hypot(x, y) < close and abs(yaw) < aligned and _same_twist(robot, start, target)
+
+
+def _same_twist(robot: Robot, one: Reference, other: Reference) -> bool:
     return (
-        math.hypot(x, y) < close
-        and abs(yaw) < aligned
-        and abs(start.v - target.v) <= SLOW * robot.max_speed
-        and abs(start.omega - target.omega) <= SLOW * robot.max_turn_rate
+        abs(one.v - other.v) <= SLOW * robot.max_speed
+        and abs(one.omega - other.omega) <= SLOW * robot.max_turn_rate
     )
 
 
@@ -144,7 +146,9 @@ def _all_but_over(robot: Robot, trajectory: Motion, time: float) -> bool:
     return bool(np.abs(np.diff(yaws)).sum() < abs(wrap(yaws[-1] - yaws[0])) + FACING)
 
 
-def _set_off(robot: Robot, trajectory: Motion, time: float, yaw: float) -> tuple[Motion, float]:
+def _set_off(
+    robot: Robot, trajectory: Motion, time: float, start: Reference
+) -> tuple[Motion, float]:
     """From rest on the trajectory at `time`, run its clock up to full pace. Gives the time then."""
     tried = []
     for doublings in range(9):
@@ -152,7 +156,7 @@ def _set_off(robot: Robot, trajectory: Motion, time: float, yaw: float) -> tuple
         u = np.linspace(0.0, 1.0, 40 + round(60 * span))
         at, pace = time + span * u**3 * (2 - u), u**2 * (3 - 2 * u)
         rows = trajectory.warped(at, pace, 3 * u * (1 - u) / span)
-        rows[:, YAW] += math.tau * round((yaw - rows[0, YAW]) / math.tau)
+        rows[:, :3] += start[:3] - rows[0, :3]
         ramp = Motion.through(2 * span * u, rows)
         tried.append((haste(robot, ramp), ramp, time + span))
         if tried[-1][0] < 0.95 or time + span >= trajectory.duration:

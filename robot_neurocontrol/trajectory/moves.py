@@ -68,9 +68,7 @@ def go_to(robot: Robot, start: Reference, goal: Pose) -> Motion:
     """Turn, drive straight and turn, from a start with no speed to rest at the goal."""
     behind, beside, _ = goal.locate(*start[:3])
     if abs(beside) < NEAR:  # leave that to feedback
-        behind = behind if abs(behind) >= NEAR else 0.0
-        x, y, _ = goal.compose(behind, 0.0, 0.0)
-        start = start._replace(x=x, y=y)
+        goal = goal.compose(behind if math.hypot(behind, beside) < NEAR else 0.0, beside, 0.0)
     distance = math.hypot(goal.x - start.x, goal.y - start.y)
     profile = _profile(distance, 0.0, robot.max_speed, robot.max_accel)
     if not profile:

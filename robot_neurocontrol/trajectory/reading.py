@@ -51,8 +51,8 @@ def _points(table: Table, options: FileOptions) -> Points:
     if yaw is not None and columns["yaw"].scale is None:
         if options.yaw_unit == "auto" and _looks_like_degrees(x, y, yaw):
             raise InputError(
-                f"its yaw reaches {np.nanmax(np.abs(yaw)):g} and looks like degrees; set the option "
-                "`yaw_unit` to deg or rad, or name the column yaw_deg or yaw_rad"
+                f"its yaw reaches {np.nanmax(np.abs(yaw)):g} and looks like degrees; set the "
+                "option `yaw_unit` to deg or rad, or name the column yaw_deg or yaw_rad"
             )
         yaw = yaw * ANGLES.get(options.yaw_unit, 1.0)
     if yaw is None and {"qz", "qw"} <= set(values):
@@ -106,7 +106,8 @@ def _values(table: Table, columns: dict[str, Column], width: int) -> dict[str, A
     for line, row in zip(table.lines, table.rows, strict=True):
         if len(row) > width and any(map(NUMBER.fullmatch, row[width:])):
             raise InputError(f"line {line} has {len(row)} values, but there are {width} columns")
-    values, marks = {}, {}
+    values: dict[str, Array] = {}
+    marks: dict[str, int] = {}  # the first line with each decimal mark
     for role, (place, name, scale) in columns.items():
         cells = [row[place] if place < len(row) else "" for row in table.rows]
         numbers = np.array([_number(cell) for cell in cells])
@@ -121,7 +122,8 @@ def _values(table: Table, columns: dict[str, Column], width: int) -> dict[str, A
                 )
                 raise InputError(f"line {table.lines[i]}: {name} is {found}")
         for mark in ".," if role != "t" else "":
-            marks |= {mark: n for n, cell in zip(table.lines, cells, strict=True) if mark in cell}
+            if line := next((table.lines[i] for i, cell in enumerate(cells) if mark in cell), 0):
+                marks.setdefault(mark, line)
     if len(marks) > 1:
         raise InputError(
             f"line {marks['.']} has a decimal point and line {marks[',']} a decimal comma; "

@@ -33,7 +33,7 @@ class Route:
 
 def detail(robot: Robot) -> float:
     """The size in metres below which a path has no features."""
-    return min(robot.path_tolerance, 0.25)
+    return min(robot.path_tolerance, 0.1)
 
 
 def read_route(robot: Robot, points: Points) -> Route:

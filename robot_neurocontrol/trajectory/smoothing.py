@@ -16,6 +16,7 @@ GROWTH = 0.35  # of the knot spacing, per metre from a vertex
 MAX_KNOTS = 2_500_000
 USED, LEAST = 0.9, 0.4  # shares of the tolerance
 ALIGN = 0.25  # rad; a leg is bent to meet an orientation that is this close to it
+MAX_REACH = 40  # knot spacings; more would leave the equations too few digits
 ROUNDS = 16
 
 
@@ -44,7 +45,7 @@ def smooth(robot: Robot, route: Route, s: Array) -> BSpline:
     # Smooth over the reach that lets a step of one tolerance be driven at full speed, and
     # shorten the reach wherever the curve strays.
     reach = 1.2 * (tolerance * robot.max_speed**2 / robot.max_turn_accel) ** (1 / 3)
-    reaches = np.full(count, np.clip(reach, 5 * detail(robot), 20 * detail(robot)))
+    reaches = np.minimum(min(max(reach, 5 * tolerance), 20 * detail(robot)), MAX_REACH * share)
     for attempt in range(ROUNDS):
         bands = roughness.copy()
         bands[0] += share / reaches**6
