@@ -14,9 +14,10 @@ from robot_neurocontrol.papers.command import reproduce
 from robot_neurocontrol.papers.experiments import EXPERIMENTS, FEL_CASES
 from robot_neurocontrol.papers.fel_law import FelLaw, ideal_weights, pd_twist
 from robot_neurocontrol.papers.fel_plant import FelPlant, axle, centre
-from robot_neurocontrol.papers.rows import Row, measure
+from robot_neurocontrol.papers.rows import Row, measure, run_default
 from robot_neurocontrol.papers.tables import wfnn_tables
 from robot_neurocontrol.papers.wfnn_plant import WfnnPlant
+from robot_neurocontrol.settings import InputError
 from robot_neurocontrol.signals import Pose, Reference, State, wrap
 
 
@@ -87,6 +88,14 @@ def test_fel_keeps_its_weights_tied():
 def test_fel_without_learning_drifts_off_the_line():
     case = EXPERIMENTS["fel_case1"]
     assert replace(case, freeze_time=0).run().error[-1] > 10 * case.run().error[-1]
+
+
+@pytest.mark.parametrize("name", FEL_CASES)
+def test_default_fel_ends_ten_times_closer_than_the_paper(name):
+    case = EXPERIMENTS[name]
+    run = run_default(case)
+    assert run.t[-1] == pytest.approx(20)
+    assert math.hypot(*case.score(run)[:2]) < math.hypot(*case.paper[:2]) / 10
 
 
 def test_three_changes_find_the_mass_before_and_after_it_doubles():
@@ -198,3 +207,9 @@ def test_reproduce_prints_json_and_tables_and_draws(paper, keys, tmp_path):
         assert rows[key]["measured"] == list(experiment.score(experiment.run()))
         assert f"{rows[key]['measured'][0]:.4g}" in text
     assert (tmp_path / "figures.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_reproduce_refuses_a_bad_picture_name_before_it_runs():
+    result = CliRunner().invoke(reproduce, ["fel", "--plot", "figures.doc"])
+    assert isinstance(result.exception, InputError)
+    assert not result.output

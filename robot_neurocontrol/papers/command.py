@@ -5,8 +5,6 @@ from pathlib import Path
 
 import click
 
-from robot_neurocontrol.settings import InputError
-
 MAX_SEEDS = 1000
 
 
@@ -33,8 +31,12 @@ def reproduce(paper: str, as_json: bool, plot: Path | None, seeds: int) -> None:
     from tqdm import tqdm
 
     from robot_neurocontrol.papers import rows, tables
+    from robot_neurocontrol.simulation.report import checked_picture, writing
 
-    with tqdm(total=seeds * len(rows.PAPERS[paper]), unit="run", leave=False) as bar:
+    plot = plot and checked_picture(plot)
+    with tqdm(
+        total=seeds * len(rows.PAPERS[paper]), desc=paper, unit="run", leave=False, mininterval=0.5
+    ) as bar:
         measured = rows.reproduce(paper, seeds, bar.update)
     summaries = {key: row.summary() for key, row in measured.items()}
     as_text = tables.fel_tables if paper == "fel" else tables.wfnn_tables
@@ -42,8 +44,6 @@ def reproduce(paper: str, as_json: bool, plot: Path | None, seeds: int) -> None:
     if plot:
         from robot_neurocontrol.papers import figures
 
-        draw = figures.fel_figure if paper == "fel" else figures.wfnn_figure
-        try:
-            draw(measured).savefig(plot)
-        except (OSError, ValueError) as error:
-            raise InputError(f"cannot write {plot}: {error}") from None
+        with writing(plot):
+            figures.draw(paper, measured, plot)
+        click.echo(f"Wrote {plot}", err=True)

@@ -1,7 +1,9 @@
 """The papers' figures, redrawn from the first seed's runs."""
 
+from pathlib import Path
 from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -11,11 +13,17 @@ from robot_neurocontrol.papers.fel_plant import centres
 from robot_neurocontrol.papers.rows import Row
 from robot_neurocontrol.papers.wfnn_plant import CM
 from robot_neurocontrol.simulation import Run
+from robot_neurocontrol.simulation.plot import STYLE
 
 REFERENCE = {"color": "black", "linestyle": "--", "linewidth": 1}
 
 
-def fel_figure(rows: dict[str, Row]) -> Figure:
+def draw(paper: str, rows: dict[str, Row], path: Path) -> None:
+    with matplotlib.rc_context(STYLE):
+        (_fel_figure if paper == "fel" else _wfnn_figure)(rows).savefig(path, dpi=90)
+
+
+def _fel_figure(rows: dict[str, Row]) -> Figure:
     figure, grid = _sheet(3, 4)
     for number, (path, error, weights, torque) in enumerate(grid[:2], start=1):
         run, default = rows[f"case{number}"].example, rows[f"case{number}_default"].example
@@ -25,6 +33,7 @@ def fel_figure(rows: dict[str, Row]) -> Figure:
         path.plot(*centres(run.reference)[:, :2].T, label="reference", **REFERENCE)
         path.set_aspect("equal", "datalim")
         _label(path, f"Fig. {4 + number}: case {number}", "y (m)", "x (m)")
+        error.set_ylim(1e-6, 3)
         _label(error, f"Case {number}: position error", "m")
         for name in WEIGHTS:
             weights.plot(run.t, _history(run, name), label=name)
@@ -42,7 +51,7 @@ def fel_figure(rows: dict[str, Row]) -> Figure:
         _distance(error, run, "learning")
         _distance(error, rows[f"{name}_frozen"].example, "frozen", since=PAYLOAD_TIME)
         error.axvline(PAYLOAD_TIME, color="grey", linewidth=1)
-        _label(error, f"{law}: mass doubles at {PAYLOAD_TIME:g} s", "position error (m)")
+        _label(error, f"{law}: mass doubles", "position error (m)")
         ideal = np.array([ideal_weights(1 + (t >= PAYLOAD_TIME)) for t in run.t])
         for i in (2, 3):
             weights.plot(run.t, _history(run, WEIGHTS[i]), label=WEIGHTS[i], color=f"C{i}")
@@ -51,7 +60,7 @@ def fel_figure(rows: dict[str, Row]) -> Figure:
     return figure
 
 
-def wfnn_figure(rows: dict[str, Row]) -> Figure:
+def _wfnn_figure(rows: dict[str, Row]) -> Figure:
     figure, grid = _sheet(3, 3)
     run = rows["wfnn_adaptive"].example
     path = grid[0, 0]
@@ -83,7 +92,7 @@ def wfnn_figure(rows: dict[str, Row]) -> Figure:
 
 
 def _sheet(rows: int, columns: int) -> tuple[Figure, Any]:
-    figure = Figure(figsize=(13, 8.5), dpi=90, constrained_layout=True)
+    figure = Figure(figsize=(13, 8.5), constrained_layout=True)
     return figure, figure.subplots(rows, columns)
 
 
@@ -97,8 +106,7 @@ def _distance(axes: Any, run: Run, label: str, since: float = 0.0) -> None:
 
 
 def _label(axes: Any, title: str, y: str = "", x: str = "time (s)") -> None:
-    axes.set(xlabel=x, ylabel=y)
-    axes.set_title(title, fontsize="medium")
-    axes.grid(alpha=0.3)
+    axes.set(xlabel=x, ylabel=y, xmargin=0.02)  # shows the first sample
+    axes.set_title(title)
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(fontsize="small")
+        axes.legend(fontsize="small", frameon=True)
