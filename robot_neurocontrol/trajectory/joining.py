@@ -1,7 +1,6 @@
 """Lead a robot from wherever it is onto a trajectory."""
 
 import math
-from functools import reduce
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.signals import Pose, Reference, wrap
 from robot_neurocontrol.trajectory.limits import haste
 from robot_neurocontrol.trajectory.merging import Leg, merge
-from robot_neurocontrol.trajectory.motion import YAW, Motion
+from robot_neurocontrol.trajectory.motion import YAW, Motion, V
 from robot_neurocontrol.trajectory.moves import NEAR, brake, go_to, turn, veer
 from robot_neurocontrol.trajectory.route import detail
 from robot_neurocontrol.trajectory.trajectory import Trajectory
@@ -19,6 +18,8 @@ ARRIVED = 0.005  # rad
 SLOW = 0.01  # share of a limit on speed that counts as none
 ACROSS = 1.8  # rad; a moving robot that is farther off stops, rather than swing wide
 FACING = 0.35  # rad; a standing robot that is farther off turns on the spot first
+
+Lead = tuple[Motion, float]  # a lead-in, and the trajectory's time at its end
 
 
 def join(
@@ -31,82 +32,68 @@ def join(
     since = min(max(since, 0.0), trajectory.duration)
     if _is_on(robot, trajectory, start, since):
         return None, since
-    moves: list[Motion] = []
-    time = _lead(robot, trajectory, start, since, moves)
-    lead = reduce(Motion.then, moves)
+    found = abs(start.v) > SLOW * robot.max_speed and _on_the_move(robot, trajectory, start, since)
+    lead, time = found or _by_stopping(robot, trajectory, start, since)
     return Trajectory(lead) if lead.duration > 0 else None, time
 
 
-def _lead(
-    robot: Robot, trajectory: Trajectory, start: Reference, since: float, moves: list[Motion]
-) -> float:
-    """Add moves until they reach the trajectory, and give its time there."""
-
-    def add(move: Motion) -> Reference:
-        moves.append(move)
-        return move.last
-
+def _on_the_move(robot: Robot, trajectory: Motion, start: Reference, since: float) -> Lead | None:
     leg = Leg.near(robot, trajectory, start, since)
+    if not leg or leg.way * start.v < 0:
+        return None
+    if found := merge(robot, leg, start) or merge(robot, leg, _put_on(leg, start)):
+        return found
+    # Swing round to a leg that leaves at an angle, and a little farther to close in on it.
+    angle = wrap(leg.rows[leg.foot, YAW] - start.yaw)
+    if FACING < abs(angle) < ACROSS and (move := veer(robot, start, start.yaw + 1.2 * angle)):
+        leg = Leg.near(robot, trajectory, move.last, since)
+        return _after(move, leg and merge(robot, leg, move.last))
+    return None
+
+
+def _by_stopping(robot: Robot, trajectory: Trajectory, start: Reference, since: float) -> Lead:
     if abs(start.v) > SLOW * robot.max_speed:
-        if leg and (found := merge(robot, leg, start) or merge(robot, leg, _put_on(leg, start))):
-            add(found[0])
-            return found[1]
-        if (
-            leg
-            and leg.way * start.v > 0
-            and (veered := _veered(robot, trajectory, leg, start, since))
-        ):
-            moves += veered[:2]
-            return veered[2]
-        start = add(brake(robot, start))
-        leg = Leg.near(robot, trajectory, start, since)
-    start = Reference(
-        *start[:3], omega=start.omega * (abs(start.omega) > SLOW * robot.max_turn_rate)
-    )
+        stop = brake(robot, start)
+        lead, time = _by_stopping(robot, trajectory, stop.last, since)
+        return stop.then(lead), time
+    turning = abs(start.omega) > SLOW * robot.max_turn_rate
+    start = Reference(*start[:3], omega=start.omega * turning)
 
-    # A path counts as driven up to the robot, unless it has more than a last turn to make first.
-    reached = since
-    if leg and not _turns_first(trajectory, leg, since):
-        reached = since if trajectory.timed or not leg.foot else float(leg.t[leg.foot])
-    else:
-        leg = None
-    if not trajectory.timed and _all_but_over(robot, trajectory, reached):
-        leg, reached = None, trajectory.duration
-
-    if leg:
-        aim = leg.point(leg.s[leg.foot] + 2 * leg.offset + 2 * detail(robot)) - complex(*start[:2])
-        yaw = float(np.angle(leg.way * aim))
-        for turned in (False, True):
-            if turned:
-                start = add(turn(robot, start, yaw))
-            elif start.omega or abs(wrap(yaw - start.yaw)) > FACING:
-                continue
-            clock = since + sum(move.duration for move in moves) if trajectory.timed else None
-            if found := merge(robot, leg, start, clock):
-                add(found[0])
-                return found[1]
-            if _is_on(robot, trajectory, start._replace(yaw=trajectory.sample(since).yaw), since):
-                add(turn(robot, start, trajectory.sample(since).yaw))
-                return since
-
-    start = add(go_to(robot, start, Pose(*trajectory.sample(reached)[:3])))
-    if _same_twist(robot, start, trajectory.sample(reached)):
-        return reached
-    ramp, time = _set_off(robot, trajectory, reached, start)
-    add(ramp)
-    return time
+    time, leg = since, Leg.near(robot, trajectory, start, since)
+    if leg and _may_skip(trajectory, since, leg.t[0]):
+        aim = leg.beyond(2 * leg.offset + detail(robot))
+        ends_here = not trajectory.timed and _all_but_over(robot, trajectory, leg.t[leg.foot])
+        if not ends_here and (found := _from_rest(robot, trajectory, leg, aim, start, since)):
+            return found
+        if not trajectory.timed:  # a path counts as driven up to the robot
+            time = float(leg.t[aim if leg.offset > CLOSE or ends_here else leg.foot])
+    if not trajectory.timed and _all_but_over(robot, trajectory, time):
+        time = trajectory.duration
+    target = trajectory.sample(time)
+    lead = go_to(robot, start, Pose(*target[:3]))
+    if _same_twist(robot, lead.last, target):
+        return lead, time
+    ramp, time = _set_off(robot, trajectory, time, lead.last)
+    return lead.then(ramp), time
 
 
-def _veered(
-    robot: Robot, trajectory: Motion, leg: Leg, start: Reference, since: float
-) -> tuple[Motion, Motion, float] | None:
-    """Swing round to a leg that leaves at an angle, and then merge with it."""
-    yaw = float(leg.rows[leg.foot, YAW])
-    angle = wrap(yaw - start.yaw)
-    move = veer(robot, start, yaw + 0.2 * angle) if 0.1 < abs(angle) < ACROSS else None
-    beside = move and Leg.near(robot, trajectory, move.last, since)
-    found = move and beside and merge(robot, beside, move.last)
-    return (move, *found) if move and found else None
+def _from_rest(
+    robot: Robot, trajectory: Trajectory, leg: Leg, aim: int, start: Reference, since: float
+) -> Lead | None:
+    """Merge as the robot stands, or else after turning towards a row of the leg."""
+    yaw = float(np.angle(leg.way * (complex(*leg.rows[aim, :2]) - complex(*start[:2]))))
+    moves = [turn(robot, start, yaw)]
+    if not start.omega and abs(wrap(yaw - start.yaw)) < FACING:
+        moves.insert(0, Motion.still(*start[:3]))
+    for move in moves:
+        clock = since + move.duration if trajectory.timed else None
+        if found := _after(move, merge(robot, leg, move.last, clock)):
+            return found
+    return None
+
+
+def _after(move: Motion, found: Lead | None) -> Lead | None:
+    return found and (move.then(found[0]), found[1])
 
 
 def _is_on(robot: Robot, trajectory: Motion, start: Reference, time: float) -> bool:
@@ -133,22 +120,23 @@ def _put_on(leg: Leg, start: Reference) -> Reference:
     return start._replace(x=x, y=y, yaw=start.yaw - yaw)
 
 
-def _turns_first(trajectory: Motion, leg: Leg, since: float) -> bool:
-    yaws = trajectory.samples(np.linspace(since, leg.t[0], 10))[:, YAW]
-    return bool(np.ptp(yaws) > FACING)
+def _may_skip(trajectory: Trajectory, begin: float, end: float) -> bool:
+    """Whether a stretch with no driving has no turn that the lead-in would not make anyway."""
+    yaws = trajectory.samples(np.linspace(begin, end, 30))[:, YAW]
+    anyway = 0.0 if trajectory.timed else abs(wrap(yaws[-1] - yaws[0]))
+    return bool(np.abs(np.diff(yaws)).sum() < anyway + FACING)
 
 
-def _all_but_over(robot: Robot, trajectory: Motion, time: float) -> bool:
-    """Whether all that is left is a step shorter than the tolerance, and a plain turn."""
-    if trajectory.length_after(time) > detail(robot):
+def _all_but_over(robot: Robot, trajectory: Trajectory, time: float) -> bool:
+    """Whether all that is left is a short step and a plain turn."""
+    if trajectory.length_after(time) > 2 * detail(robot):
         return False
-    yaws = trajectory.samples(np.linspace(time, trajectory.duration, 30))[:, YAW]
-    return bool(np.abs(np.diff(yaws)).sum() < abs(wrap(yaws[-1] - yaws[0])) + FACING)
+    t = trajectory.knots[trajectory.knots >= time]
+    driving = t[np.abs(trajectory.samples(t)[:, V]) > 1e-9]
+    return _may_skip(trajectory, driving.max(initial=time), trajectory.duration)
 
 
-def _set_off(
-    robot: Robot, trajectory: Motion, time: float, start: Reference
-) -> tuple[Motion, float]:
+def _set_off(robot: Robot, trajectory: Motion, time: float, start: Reference) -> Lead:
     """From rest on the trajectory at `time`, run its clock up to full pace. Gives the time then."""
     tried = []
     for doublings in range(9):

@@ -54,6 +54,10 @@ class Leg:
         foot = int(np.argmin(np.abs(z[s <= 1.6 * distance] - here)))
         return Leg(t, rows, s, way, foot, abs(z[foot] - here))
 
+    def beyond(self, distance: float) -> int:
+        """The first row that is this far past the foot, or else the last."""
+        return min(int(np.searchsorted(self.s, self.s[self.foot] + distance)), len(self.s) - 1)
+
     def point(self, s: Array | float) -> Array:
         return np.asarray(np.interp(s, self.s, self.rows[:, 0] + 1j * self.rows[:, 1]))
 
@@ -68,7 +72,7 @@ def merge(
     speed, s0 = leg.way * start.v, leg.s[leg.foot]
     askew = abs(math.remainder(start.yaw - leg.rows[leg.foot, 2], math.tau))
     braking = speed**2 / robot.max_accel
-    reach = 4 * leg.offset + 3 * braking + robot.max_speed * (0.5 + askew)
+    reach = 4 * leg.offset + 3 * braking + 15 * detail(robot) + robot.max_speed * askew
     if clock is not None:
         reach = max(reach, np.interp(clock + CATCH_UP, leg.t, leg.s) - s0)
     ahead = np.searchsorted(leg.s, s0 + TARGETS * min(reach, 1.01 * (leg.s[-1] - s0)))

@@ -60,6 +60,10 @@ def turn(robot: Robot, start: Reference, yaw: float) -> Motion:
     limits = robot.max_turn_rate, robot.max_turn_accel
     if profile := _profile(abs(angle), way * start.omega, *limits):
         return _arc(start, 0.0, way, *profile)
+    speed = way * start.omega
+    if speed > 0 and speed**2 < 2 * abs(angle) * 0.97 * robot.max_turn_accel:  # just in time
+        time = 2 * abs(angle) / speed
+        return _arc(start, 0.0, way, [0.0, time], [speed, 0.0], [-speed / time] * 2)
     stop = brake(robot, start._replace(v=0.0))
     return stop.then(turn(robot, stop.last, yaw)) if start.omega else stop
 

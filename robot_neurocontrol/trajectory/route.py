@@ -13,7 +13,9 @@ AGREES = np.radians(35)  # between an orientation and the line of travel
 AGREEING_SHARE = 0.8  # of the length, for the orientations to be used
 SPOT_TURN = 0.5  # rad of orientation within one vertex
 PAUSE, CREEP = 0.5, 0.002  # s and m/s: longer and slower than this at one vertex is a pause
-MERGE = 0.45  # points within this share of the path's detail make one vertex
+MERGE, MERGE_ENDS = 0.45, 0.8  # points within this share of the path's detail make one vertex
+SPOT_RADIUS = 0.05  # m; a tighter turn between close points is one on the spot
+CHUNK = 20_000  # points that are converted at once, so that other threads get their turn
 
 
 @dataclass
@@ -39,7 +41,8 @@ def detail(robot: Robot) -> float:
 def read_route(robot: Robot, points: Points) -> Route:
     z = points.x + 1j * points.y
     radius = MERGE * detail(robot)
-    first = _clusters(z, radius)  # each vertex stands for the points from `first` to `last`
+    spins = points.yaw is not None and np.ptp(np.unwrap(points.yaw)) > SPOT_TURN
+    first = _clusters(z, detail(robot), spins)  # a vertex stands for the points `first` to `last`
     last = np.append(first[1:], len(z)) - 1
     chosen = np.append(first[:-1], len(z) - 1)
     steps = np.diff(z[chosen])
@@ -54,7 +57,10 @@ def read_route(robot: Robot, points: Points) -> Route:
         if backwards is not None and (robot.allow_reversing or not backwards.any()):
             reverse, arrive, leave = backwards, yaw[first], yaw[last]
             stop[1:-1] |= reverse[1:] != reverse[:-1]
-            swing = np.maximum.reduceat(yaw, first) - np.minimum.reduceat(yaw, first)
+            moved, turned = np.abs(np.diff(z)), np.diff(yaw)
+            on_the_spot = moved < np.minimum(SPOT_RADIUS * np.abs(turned), radius / 2)
+            spun = np.append(0.0, np.cumsum(turned * on_the_spot))
+            swing = np.maximum.reduceat(spun, first) - np.minimum.reduceat(spun, first)
             turning = np.flatnonzero(swing > SPOT_TURN)
             stop[turning] = True
             turns = {int(i): _turn(yaw[first[i] : last[i] + 1]) for i in turning}
@@ -75,19 +81,20 @@ def read_route(robot: Robot, points: Points) -> Route:
     return Route(z[chosen], _slack(z, chosen), reverse, stop, arrive, leave, turns, clock, pause)
 
 
-def _clusters(z: Array, radius: float) -> Array:
-    """The first index of each run of points that stay within a radius of their first."""
-    if np.all(np.abs(np.diff(z)) > radius):
-        return np.arange(len(z))
-    first, anchor = [0], complex(z[0])
-    for start in range(0, len(z), 20_000):  # in chunks, so that other threads get their turn
-        for i, point in enumerate(z[start : start + 20_000].tolist(), start):
+def _clusters(z: Array, size: float, spins: bool) -> Array:
+    """The first index of each vertex: a run of points that stay close to the first of them."""
+    # The ends take in more, so that the hook between a pose and its grid cell is not driven.
+    begin = int(np.argmax(np.append(np.abs(z - z[0]), np.inf) > MERGE_ENDS * size))
+    end = len(z) - int(np.argmax(np.append(np.abs(z[::-1] - z[-1]), np.inf) > MERGE_ENDS * size))
+    first, anchor, radius = [0], complex(z[0]), MERGE * size
+    for start in range(begin, end, CHUNK):
+        for i, point in enumerate(z[start : min(start + CHUNK, end)].tolist(), start):
             if abs(point - anchor) > radius:
                 first.append(i)
                 anchor = point
-    while len(first) > 1 and abs(z[first[-2]] - z[-1]) <= radius / 2:  # the end is the last point
-        first.pop()
-    return np.array(first)
+    if len(first) == 1 and abs(z[-1] - z[0]) < (radius if spins else 0.02 * size):
+        return np.array(first)
+    return np.array([*first, min(max(end, first[-1] + 1), len(z) - 1)])
 
 
 def _backwards(steps: Array, leaving: Array, arriving: Array) -> Array | None:
