@@ -16,6 +16,14 @@ def clip(value: float, limit: float) -> float:
     return limit if value > limit else -limit if value < -limit else value
 
 
+def to_wheels(pair: Pair) -> Pair:
+    return pair[0] - pair[1], pair[0] + pair[1]
+
+
+def from_wheels(left: float, right: float) -> Pair:
+    return (right + left) / 2, (right - left) / 2
+
+
 def shrink(pair: Pair, limits: Pair, wheel_limit: float = float("inf")) -> Pair:
     """Scale both channels alike until they fit, which keeps the curvature."""
     drive, turn = abs(pair[0]), abs(pair[1])

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from robot_neurocontrol.control import inverse_model
-from robot_neurocontrol.control.actuator import ZERO, Actuator, Pair, clip, shrink
+from robot_neurocontrol.control.actuator import ZERO, Actuator, Pair, clip, from_wheels, shrink, to_wheels
 from robot_neurocontrol.control.estimator import RADIUS, TRACK, Estimator
-from robot_neurocontrol.control.inverse_model import InverseModel, follow_slowly
+from robot_neurocontrol.control.features import Features
+from robot_neurocontrol.control.inverse_model import InverseModel
 from robot_neurocontrol.control.observer import Observer
 from robot_neurocontrol.networks import Array
 from robot_neurocontrol.signals import Pose, Reference
@@ -23,6 +23,8 @@ FROZEN_DOUBT = 2.5
 FROZEN_DIST = 0.5
 LAG_SHARE = 0.1
 JERK = 0.5
+DEAD_BAND = 0.07
+BAND_WIDTH, BAND_SHARE = 0.01, 0.1
 FADE_SPEED = 0.05  # of the top speed; below it, steering no longer moves the robot sideways
 MAX_APPROACH = 1.0  # rad off the path's heading
 
@@ -40,7 +42,7 @@ class Fel:
 
     def __init__(self, actuator: Actuator, estimator: Estimator) -> None:
         self.actuator, self.estimator = actuator, estimator
-        self.model = InverseModel(actuator)
+        self.model = InverseModel(actuator, self.boost_covariance())
         self._caution = FROZEN_DOUBT
         self.wanted = ZERO  # the speed that the feedback asks for
         self.restart(0.0, Reference(0, 0, 0))
@@ -50,8 +52,8 @@ class Fel:
         speed = self.actuator.scaled(self.estimator.v, self.estimator.omega)
         planned = self.actuator.scaled(reference.v, reference.omega)
         self.observers = Observer(t, speed[0] - planned[0]), Observer(t, speed[1] - planned[1])
-        self.model.restart(t, speed, self.actuator.effort)
-        self._slow_speed, self._effort = speed, self.actuator.effort
+        self.model.restart(t, speed)
+        self._features = Features(self.actuator, speed)
 
     def bandwidth(self, period: float) -> float:
         model = self.model
@@ -106,7 +108,7 @@ class Fel:
         estimator, model = self.estimator, self.model
         speed = self.actuator.scaled(estimator.v, estimator.omega)
         planned = self.actuator.scaled(now.v, now.omega + estimator.slip * now.turn_accel)
-        model.observe(t, dt, speed, self.actuator.effort, learning)
+        model.observe(t, dt, speed, learning)
         self._caution = DOUBT if learning else FROZEN_DOUBT
         bandwidth = self.bandwidth(period)
         for channel, observer in enumerate(self.observers):
@@ -146,10 +148,7 @@ class Fel:
         if wanted is not asked:
             accel = ZERO
 
-        expected = (planned[0] + drive, planned[1] + turn) if inverse_model.EXACT else planned
-        slow = follow_slowly(self._slow_speed, expected, dt / 2)
-        self._slow_speed = follow_slowly(self._slow_speed, expected, dt)
-        feed_forward = model.network.forward(model.features(planned, planned_accel, slow)).tolist()
+        feed_forward = model.network.forward(self._features(planned, planned_accel, dt)).tolist()
         corrections = []
         for channel, surplus in enumerate((drive, turn)):
             inertia, damping = model.inertia[channel], model.damping[channel]
@@ -160,20 +159,35 @@ class Fel:
             correction = inertia * (push - planned_accel[channel]) + damping * surplus
             corrections.append(correction - insist * self.observers[channel].disturbance)
         effort = feed_forward[0] + corrections[0], feed_forward[1] + corrections[1]
-        self._effort = self._send(effort, dt, speed_limit)
-        self.observers[0].sent(self._effort[0] - feed_forward[0])
-        self.observers[1].sent(self._effort[1] - feed_forward[1])
+        sent = self._send(effort, dt, speed_limit)
+        self.observers[0].sent(sent[0] - feed_forward[0])
+        self.observers[1].sent(sent[1] - feed_forward[1])
+
+    def boost_covariance(self) -> Array:
+        return np.array([[DEAD_BAND**2]])
+
+    def boost(self, left: float, right: float) -> tuple[Pair, list[float], list[float]]:
+        """What to add to each wheel's effort, and for each wheel its gradient by theta."""
+        band = self.model.boost_weights.item()
+        width = BAND_WIDTH + BAND_SHARE * band
+        left, right = math.tanh(left / width), math.tanh(right / width)
+        return (band * left, band * right), [left], [right]
 
     def _send(self, effort: Pair, dt: float, speed_limit: float | None) -> Pair:
-        """Returns the effort that the limits let through."""
-        asked = self.model.boosted(effort)
+        """Boost the effort and send it. Returns as much of it as the limits let through."""
+        (left, right), by_left, by_right = self.boost(*to_wheels(effort))
+        boost = from_wheels(left, right)
+        asked = effort[0] + boost[0], effort[1] + boost[1]
         self.actuator.send(asked, dt, speed_limit)
         sent = self.actuator.effort
-        if sent == asked:
-            return effort
-        _, _, a, b, c, d = self.model._drive_terms(sent)
-        m = self.model
-        return sent[0] - m.dead_band * a - m.sag * c, sent[1] - m.dead_band * b - m.sag * d
+        shares = 0.5, 0.5
+        if sent != asked:  # a wheel may still be on its way across the band
+            a, b = to_wheels(sent)
+            shares = clip(a / (left or 1e-9), 1.0) / 2, clip(b / (right or 1e-9), 1.0) / 2
+            boost = from_wheels(2 * shares[0] * left, 2 * shares[1] * right)
+        pairs = [(shares[0] * a, shares[1] * b) for a, b in zip(by_left, by_right, strict=True)]
+        self.model.sent = [sent[0], *[b + a for a, b in pairs], sent[1], *[b - a for a, b in pairs]]
+        return sent[0] - boost[0], sent[1] - boost[1]
 
     def _feedback(
         self, error: Pose, ahead: Reference, surplus: Pair, gained: Pair, bandwidth: float

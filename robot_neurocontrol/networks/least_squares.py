@@ -12,9 +12,9 @@ class LeastSquares:
     as uncertain as it began. `values` is changed in place and stays from `low` to `high`.
     """
 
-    def __init__(self, values: Array, deviation: Array, low: Array, high: Array) -> None:
+    def __init__(self, values: Array, prior: Array, low: Array, high: Array) -> None:
         self.values, self.low, self.high = values, low, high
-        self.prior: Array = np.diag(deviation**2)
+        self.prior = prior
         self.covariance: Array = self.prior.copy()
 
     def relax(self, fraction: float, toward: Array) -> None:
