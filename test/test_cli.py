@@ -60,8 +60,9 @@ def test_the_summary_agrees_with_the_samples():
 
 def test_the_offset_is_from_the_first_pose():
     simulate("--offset", "-0.2", "0.3", "45", "--csv", "samples.csv")
-    start = np.loadtxt("samples.csv", delimiter=",", skiprows=1)[0, 1:4]
-    assert start == approx((4.7, 4.8, 0.75 * np.pi))
+    rows = np.genfromtxt("samples.csv", delimiter=",", names=True)
+    assert (rows["x"][0], rows["y"][0], rows["yaw"][0]) == approx((4.7, 4.8, 0.75 * np.pi))
+    assert rows["error"].max() < 0.05  # the time spent joining an untimed path is no error
 
 
 def test_options_replace_the_robots_file(tmp_path):
@@ -99,7 +100,7 @@ def test_a_fault_gives_its_reason_and_a_failing_exit_code():
         ("--offset nan 0 0", "--offset"),
         ("--plot run.txt", ".png"),
         ("--plot a.png --csv ./a.png", "both"),
-        ("--csv route.csv/samples.csv", "cannot write"),
+        ("--csv route.csv/samples.csv", "Not a directory"),
         ("--trajectory route.csv --csv ./route.csv", "is an input"),
         ("--trajectory route.csv --csv link.csv", "is an input"),
     ],

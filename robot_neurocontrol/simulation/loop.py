@@ -6,9 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from robot_neurocontrol.signals import Command, State
+from robot_neurocontrol.signals import Command, Reference, State
 from robot_neurocontrol.simulation.plant import Plant
-from robot_neurocontrol.simulation.run import Run
+from robot_neurocontrol.simulation.run import Array, Run
 from robot_neurocontrol.trajectory import Trajectory
 
 LOG_PERIOD = 0.2  # s between readings of what was learned, and between reports of progress
@@ -23,6 +23,10 @@ class Follower(Protocol):
 
     @property
     def reason(self) -> str: ...
+
+    @property
+    def reference(self) -> Reference | None:
+        """Read only on a path without times."""
 
     def follow(self, trajectory: Trajectory) -> None: ...
 
@@ -41,7 +45,8 @@ def simulate(
     """Drive until the tracker stops, or for exactly `duration` seconds whatever it does.
 
     The schedule is the trajectory within the robot's limits, counted from the first stamp that
-    the tracker sees. It does not wait for the robot. `progress` is given the time driven.
+    the tracker sees. It does not wait for the robot. A path that came without times has no such
+    promise to keep, so it is timed as the tracker times it. `progress` is given the time driven.
     """
     schedule = trajectory.within(plant.robot)
     tracker.follow(schedule)
@@ -51,11 +56,13 @@ def simulate(
     end = start + (2 * schedule.duration + OVERTIME if duration is None else duration)
     log_every = max(1, round(LOG_PERIOD * plant.rate))
     rows: list[tuple[float, ...]] = []
-    learned = []
+    targets, learned = [], []
     while True:
         before = perf_counter()
         command = tracker.step(plant.odometry)
         rows.append((perf_counter() - before, *plant.truth, *command))
+        if not schedule.timed:
+            targets.append((plant.odometry.t - start, *(tracker.reference or schedule.first)[:5]))
         t = plant.t
         over = t >= end or (duration is None and tracker.status != "tracking")
         if over or (len(rows) - 1) % log_every == 0:
@@ -78,9 +85,15 @@ def simulate(
         reason=reason,
         t=times,
         truth=table[:, 2:7],
-        reference=schedule.samples(times)[:, :5],
+        reference=schedule.samples(times)[:, :5] if schedule.timed else _at(times, targets),
         commands=table[:, 7:],
         step_times=table[:, 0],
         learned=learned,
         changes=[(t - start, name) for t, name in plant.changes],
     )
+
+
+def _at(times: Array, targets: list[tuple[float, ...]]) -> Array:
+    """The tracker's references, moved from their stamps to the times of the truth."""
+    stamps, x, y, yaw, v, omega = np.array(targets).T
+    return np.column_stack([np.interp(times, stamps, z) for z in (x, y, np.unwrap(yaw), v, omega)])

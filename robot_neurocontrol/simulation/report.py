@@ -103,7 +103,8 @@ def checked_output(path: Path, inputs: Iterable[Path] = ()) -> Path:
     """The path, once its folder is made and it is known to be none of the inputs."""
     path = Path(os.path.expanduser(path))
     with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.exists():
+            path.parent.mkdir(parents=True)
         if not path.exists():
             TemporaryFile(dir=path.parent).close()
         elif any(read.exists() and path.samefile(read) for read in inputs):
