@@ -10,7 +10,7 @@ from robot_neurocontrol.trajectory.limits import haste
 from robot_neurocontrol.trajectory.merging import Leg, merge
 from robot_neurocontrol.trajectory.motion import YAW, Motion, V
 from robot_neurocontrol.trajectory.moves import NEAR, brake, go_to, turn, veer
-from robot_neurocontrol.trajectory.route import detail
+from robot_neurocontrol.trajectory.route import PAUSE, detail
 from robot_neurocontrol.trajectory.trajectory import Trajectory
 
 CLOSE, ALIGNED = 0.008, 0.03  # m and rad that are left to feedback while there is a way to go
@@ -37,18 +37,40 @@ def join(
     return Trajectory(lead) if lead.duration > 0 else None, time
 
 
-def _on_the_move(robot: Robot, trajectory: Motion, start: Reference, since: float) -> Lead | None:
+def _on_the_move(
+    robot: Robot, trajectory: Trajectory, start: Reference, since: float
+) -> Lead | None:
     leg = Leg.near(robot, trajectory, start, since)
-    if not leg or leg.way * start.v < 0:
+    if not leg:
+        return _run_in(robot, trajectory, start, since)
+    if leg.way * start.v < 0 or not _may_skip(trajectory, since, leg.t[0]):
         return None
-    if found := merge(robot, leg, start) or merge(robot, leg, _put_on(leg, start)):
+    if found := merge(robot, leg, start):
         return found
+    stop = complex(*leg.rows[-1, :2])
+    straight = leg.s[-1] - leg.s[leg.foot] < abs(stop - leg.point(leg.s[leg.foot])) + 0.01
+    if straight and leg.s[-1] < 3 * start.v**2 / robot.max_accel + 10 * detail(robot):
+        found = _run_in(robot, trajectory, start, float(leg.t[-1]))
     # Swing round to a leg that leaves at an angle, and a little farther to close in on it.
     angle = wrap(leg.rows[leg.foot, YAW] - start.yaw)
-    if FACING < abs(angle) < ACROSS and (move := veer(robot, start, start.yaw + 1.2 * angle)):
-        leg = Leg.near(robot, trajectory, move.last, since)
-        return _after(move, leg and merge(robot, leg, move.last))
-    return None
+    if not found and abs(angle) < ACROSS:
+        move = veer(robot, start, start.yaw + 1.2 * angle)
+        if move and (leg := Leg.near(robot, trajectory, move.last, since)):
+            return _after(move, merge(robot, leg, move.last))
+    return found
+
+
+def _run_in(robot: Robot, trajectory: Trajectory, start: Reference, time: float) -> Lead | None:
+    """Drive on to where the trajectory stands at `time`, at whatever heading comes naturally."""
+    x, y, _, v, *_ = trajectory.sample(time)
+    way, step = math.copysign(1.0, start.v), complex(x - start.x, y - start.y)
+    bearing = wrap(float(np.angle(way * step)) - start.yaw)
+    if abs(v) > SLOW * robot.max_speed or abs(bearing) > 2 * FACING:
+        return None
+    rows = np.array([start, Reference(x, y, start.yaw + 1.5 * bearing)])
+    line = Leg(np.zeros(2), rows, np.array([0.0, abs(step)]), way, 0, 0.0, timed=False)
+    found = merge(robot, line, start)
+    return found and _after(found[0], _by_stopping(robot, trajectory, found[0].last, time))
 
 
 def _by_stopping(robot: Robot, trajectory: Trajectory, start: Reference, since: float) -> Lead:
@@ -110,18 +132,10 @@ def _same_twist(robot: Robot, one: Reference, other: Reference) -> bool:
     )
 
 
-def _put_on(leg: Leg, start: Reference) -> Reference:
-    """The start moved sideways onto the leg, if it is close enough for feedback to do that."""
-    foot = Reference(*leg.rows[leg.foot].tolist())
-    ahead, beside, yaw = Pose(*foot[:3]).locate(*start[:3])
-    if abs(beside) > CLOSE or abs(yaw) > ALIGNED:
-        return start
-    x, y, _ = Pose(*foot[:3]).compose(ahead, 0.0, 0.0)
-    return start._replace(x=x, y=y, yaw=start.yaw - yaw)
-
-
 def _may_skip(trajectory: Trajectory, begin: float, end: float) -> bool:
-    """Whether a stretch with no driving has no turn that the lead-in would not make anyway."""
+    """Whether a stretch with no driving has no pause, and no turn but the lead-in's own."""
+    if trajectory.timed and end - begin > PAUSE:
+        return False
     yaws = trajectory.samples(np.linspace(begin, end, 30))[:, YAW]
     anyway = 0.0 if trajectory.timed else abs(wrap(yaws[-1] - yaws[0]))
     return bool(np.abs(np.diff(yaws)).sum() < anyway + FACING)

@@ -11,6 +11,7 @@ from robot_neurocontrol.signals import Reference
 from robot_neurocontrol.trajectory.limits import SPEED_SHARE, accel_load, haste, speed_load
 from robot_neurocontrol.trajectory.motion import Array, Motion, V
 from robot_neurocontrol.trajectory.route import detail
+from robot_neurocontrol.trajectory.trajectory import Trajectory
 
 TARGETS = np.geomspace(0.03, 1.0, 14)  # shares of the reach
 STRETCHES = np.array([0.7, 0.85, 0.95, 1.0, 1.07, 1.25, 1.6, 2.2])  # of the natural duration
@@ -30,9 +31,10 @@ class Leg:
     way: float  # 1 forwards, -1 backwards
     foot: int  # the row nearest to the robot, of those that it may be taken to have reached
     offset: float  # m from there to the robot
+    timed: bool  # a lead-in is then no faster than the leg, except to catch up with its clock
 
     @staticmethod
-    def near(robot: Robot, motion: Motion, start: Reference, since: float) -> "Leg | None":
+    def near(robot: Robot, motion: Trajectory, start: Reference, since: float) -> "Leg | None":
         """None if the motion drives nowhere soon."""
         distance = math.dist(start[:2], motion.sample(since)[:2])
         horizon = CATCH_UP + 3 * robot.max_speed / robot.max_accel + 6 * distance / robot.max_speed
@@ -52,7 +54,7 @@ class Leg:
         s = np.append(0.0, np.cumsum(np.abs(np.diff(z))))
         here = complex(start.x, start.y)
         foot = int(np.argmin(np.abs(z[s <= 1.6 * distance] - here)))
-        return Leg(t, rows, s, way, foot, abs(z[foot] - here))
+        return Leg(t, rows, s, way, foot, abs(z[foot] - here), motion.timed)
 
     def beyond(self, distance: float) -> int:
         """The first row that is this far past the foot, or else the last."""
@@ -113,17 +115,19 @@ def merge(
     on_time = zero.astype(bool)
     on_time[len(STRETCHES) :] = True
     fastest = np.maximum(np.maximum.accumulate(np.abs(leg.rows[:, V]))[ahead], speed)
-    room = 0.25 * detail(robot) + braking * math.sin(min(max(askew, 0.1), math.pi / 2))
+    room = 0.4 * detail(robot) + braking * math.sin(min(max(askew, 0.1), math.pi / 2))
     good = (
         (load < MAX_LOAD)
         & (pace.max(axis=-1) < np.maximum(pace[..., [0, -1]].max(axis=-1), SPEED_SHARE) + 0.03)
         & (v.min(axis=-1) > -1e-9)
-        & (on_time | (v.max(axis=-1) < 1.03 * fastest))
+        & (on_time | (not leg.timed) | (v.max(axis=-1) < 1.03 * fastest))
         & (stray < room + on_time * leg.offset)
     )
+    if clock is not None:
+        good &= durations >= leg.t[ahead] - clock  # late if need be, but never early
     lost = np.where(on_time, -100.0, durations - leg.t[ahead])
     steering = np.abs(turn_accel).max(axis=-1) / robot.max_turn_accel
-    astray = 3 * np.maximum(stray, 0.0) + leg.offset * length
+    astray = 0.5 * np.maximum(stray, 0.0) / detail(robot) + leg.offset * length
     wavering = (np.abs(np.diff(v)).sum(axis=-1) - np.abs(v[..., -1] - v[..., 0])) / robot.max_speed
     cost = np.where(
         good, lost + 0.05 * durations + 0.2 * load + 0.5 * steering + astray + wavering, np.inf

@@ -123,5 +123,5 @@ def _arc(
     pose = [start.x + chord.real, start.y + chord.imag, start.yaw + 2 * half]
     twist = np.outer(rate(t), [v, omega]), np.outer(rate(t, 1), [v, omega])
     rows = np.column_stack([*pose, *twist])
-    rows[-1, 3:] = 0.0
+    rows[-1, 3:5] = 0.0
     return Motion.through(t, rows)

@@ -48,7 +48,7 @@ def read_route(robot: Robot, points: Points) -> Route:
     steps = np.diff(z[chosen])
 
     stop = np.ones(len(first), dtype=bool)
-    stop[1:-1] = np.abs(np.angle(steps[1:] / steps[:-1])) > SHARP
+    stop[1:-1] = _sharp(z[chosen], 2.5 * detail(robot))
     reverse, turns = np.zeros(len(steps), dtype=bool), {}
     arrive, leave = np.full((2, len(first)), np.nan)
     if points.yaw is not None:
@@ -95,6 +95,15 @@ def _clusters(z: Array, size: float, spins: bool) -> Array:
     if len(first) == 1 and abs(z[-1] - z[0]) < (radius if spins else 0.02 * size):
         return np.array(first)
     return np.array([*first, min(max(end, first[-1] + 1), len(z) - 1)])
+
+
+def _sharp(vertices: Array, span: float) -> Array:
+    """Which inner vertices are sharp, both up close and over a span that hides a grid's steps."""
+    steps, inner = np.diff(vertices), vertices[1:-1]
+    s = np.append(0.0, np.cumsum(np.abs(steps)))
+    before, after = (np.interp(s[1:-1] + way, s, vertices) - inner for way in (-span, span))
+    bends = np.abs(np.angle([steps[1:] * steps[:-1].conj(), -after * before.conj()]))
+    return np.asarray(bends.min(axis=0) > SHARP)
 
 
 def _backwards(steps: Array, leaving: Array, arriving: Array) -> Array | None:
