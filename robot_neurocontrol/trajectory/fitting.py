@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
-from scipy.linalg import solveh_banded
 
+from robot_neurocontrol.trajectory.banded import banded_product, in_blocks, penalty_bands, solve
 from robot_neurocontrol.trajectory.motion import Array, Motion, subdivide
 from robot_neurocontrol.trajectory.points import Points
 
@@ -25,14 +25,21 @@ def fit_poses(points: Points) -> tuple[Motion, Array]:
     origin = np.array([x[0], y[0], yaw[0]])
     t, poses = _thinned(t, np.column_stack([x, y, np.unwrap(yaw)]) - origin)
     poses = np.hstack([_denoised(t, poses[:, :2]), _denoised(t, poses[:, 2:])])
-    spline = make_interp_spline(t, poses, k=5 if len(t) > 5 else min(len(t) - 1, 3))
-    t = subdivide(t, np.ceil(np.diff(t) / MAX_STEP - 0.01))
-    pose, rate, accel = spline(t) + origin, spline(t, 1), spline(t, 2)
+    knots = subdivide(t, np.ceil(np.diff(t) / MAX_STEP - 0.01))
+
+    def interpolate(block: slice) -> Array:
+        low, high = np.searchsorted(t, knots[block][[0, -1]])
+        near = slice(max(low - 50, 0), high + 50)  # a spline has forgotten all that is farther
+        spline = make_interp_spline(t[near], poses[near], k=5 if len(t) > 5 else min(len(t) - 1, 3))
+        return np.hstack([spline(knots[block], derivative) for derivative in range(3)])
+
+    pose, rate, accel = np.hsplit(in_blocks(len(knots), interpolate), 3)
+    pose += origin
     to_body = np.exp(-1j * pose[:, 2])
     velocity = (rate[:, 0] + 1j * rate[:, 1]) * to_body
     forward = ((accel[:, 0] + 1j * accel[:, 1]) * to_body).real + rate[:, 2] * velocity.imag
     rows = np.column_stack([pose, velocity.real, rate[:, 2], forward, accel[:, 2]])
-    return Motion.through(t, rows, velocity.imag), velocity.imag
+    return Motion.through(knots, rows, velocity.imag), velocity.imag
 
 
 def _thinned(t: Array, values: Array) -> tuple[Array, Array]:
@@ -53,11 +60,11 @@ def _denoised(t: Array, values: Array) -> Array:
     if len(t) < 20 or (noise := _noise(t, values)) < CLEAN:
         return values
     weight = np.gradient(t)
-    jerk = penalty_bands(derivative_stencils(t, 3), (t[3:] - t[:-3]) / 3)
+    jerk = penalty_bands(_stencils(t, 3), (t[3:] - t[:-3]) / 3)
     for time in SMOOTHING_TIMES:
         bands = jerk * time**6
         bands[0] += weight
-        residual = solveh_banded(bands, banded_product(jerk, values) * time**6, lower=True)
+        residual = solve(bands, banded_product(jerk, values) * time**6)
         if np.sqrt(np.mean(residual**2)) <= 2 * noise and np.abs(residual).max() <= 12 * noise:
             return np.asarray(values - residual)
     return values
@@ -65,7 +72,7 @@ def _denoised(t: Array, values: Array) -> Array:
 
 def _noise(t: Array, values: Array) -> float:
     """The standard deviation of white noise, from sixth differences wherever the values move."""
-    stencils = derivative_stencils(t, 6)
+    stencils = _stencils(t, 6)
     stencils /= np.linalg.norm(stencils, axis=0)
     n = stencils.shape[1]
     rough = np.abs(sum(stencils[k, :, None] * values[k : k + n] for k in range(7)))
@@ -73,28 +80,9 @@ def _noise(t: Array, values: Array) -> float:
     return float(np.quantile(moving, 0.8)) / 1.28 if len(moving) else 0.0
 
 
-def derivative_stencils(at: Array, order: int) -> Array:
+def _stencils(at: Array, order: int) -> Array:
     """Row k holds the weight of point i + k in the i-th estimate of a derivative."""
     n = len(at) - order
     points = [at[k : k + n] for k in range(order + 1)]
     spans = [math.prod(point - other for other in points if other is not point) for point in points]
     return np.asarray(math.factorial(order) / np.array(spans))
-
-
-def penalty_bands(stencils: Array, weight: Array) -> Array:
-    """The lower bands of D^T diag(weight) D, where the rows of D are the stencils."""
-    size, n = stencils.shape
-    bands = np.zeros((size, n + size - 1))
-    for k in range(size):
-        bands[: size - k, k : k + n] += stencils[k:] * (weight * stencils[k])
-    return bands
-
-
-def banded_product(bands: Array, values: Array) -> Array:
-    """A symmetric matrix, given by its lower bands, whose rows sum to zero, times columns."""
-    product = np.zeros_like(values)
-    for k in range(1, len(bands)):
-        pull = bands[k, :-k, None] * (values[k:] - values[:-k])
-        product[:-k] += pull
-        product[k:] -= pull
-    return product

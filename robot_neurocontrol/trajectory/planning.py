@@ -71,7 +71,8 @@ def _legs(robot: Robot, route: Route, s: Array) -> tuple[Array, Array]:
     to_tangent = np.where(reverse, -1.0, 1.0) / first
     second, third = (evaluate(curve, inside, order) * to_tangent for order in (2, 3))
     twist = [v, second.imag, v * second.real, (third - second**2).imag]
-    return along, np.column_stack([curve(inside), np.unwrap(np.angle(first)), *twist])
+    z = evaluate(curve, inside)
+    return along, np.column_stack([z.real, z.imag, np.unwrap(np.angle(first)), *twist])
 
 
 def _with_turns(route: Route, s: Array, along: Array, rows: Array) -> tuple[Array, Array, Array]:

@@ -87,6 +87,9 @@ def _names(table: Table, options: FileOptions) -> list[str]:
                 raise InputError(f"`columns` names {name!r}; valid: t, x, y, yaw, qx to qw, and _")
         if len(names) > (width := max(map(len, table.rows))):
             raise InputError(f"`columns` names {len(names)} columns, but there are {width}")
+        for i, (name, own) in enumerate(zip(names, table.names, strict=False)):
+            if meaning(name) == (meaning(own)[0], None):
+                names[i] = own if meaning(own)[0] else name  # the header may know the unit
         return names
     if table.names:
         return table.names

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from robot_neurocontrol.robot import Robot
+from robot_neurocontrol.trajectory.banded import BLOCK
 from robot_neurocontrol.trajectory.motion import Array
 from robot_neurocontrol.trajectory.points import Points
 
@@ -15,7 +16,6 @@ SPOT_TURN = 0.5  # rad of orientation within one vertex
 PAUSE, CREEP = 0.5, 0.002  # s and m/s: longer and slower than this at one vertex is a pause
 MERGE, MERGE_ENDS = 0.45, 0.8  # points within this share of the path's detail make one vertex
 SPOT_RADIUS = 0.05  # m; a tighter turn between close points is one on the spot
-CHUNK = 20_000  # points that are converted at once, so that other threads get their turn
 
 
 @dataclass
@@ -87,8 +87,8 @@ def _clusters(z: Array, size: float, spins: bool) -> Array:
     begin = int(np.argmax(np.append(np.abs(z - z[0]), np.inf) > MERGE_ENDS * size))
     end = len(z) - int(np.argmax(np.append(np.abs(z[::-1] - z[-1]), np.inf) > MERGE_ENDS * size))
     first, anchor, radius = [0], complex(z[0]), MERGE * size
-    for start in range(begin, end, CHUNK):
-        for i, point in enumerate(z[start : min(start + CHUNK, end)].tolist(), start):
+    for start in range(begin, end, BLOCK):
+        for i, point in enumerate(z[start : min(start + BLOCK, end)].tolist(), start):
             if abs(point - anchor) > radius:
                 first.append(i)
                 anchor = point

@@ -2,11 +2,10 @@
 
 import numpy as np
 from scipy.interpolate import BSpline
-from scipy.linalg import solveh_banded
 
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.settings import InputError
-from robot_neurocontrol.trajectory.fitting import banded_product, penalty_bands
+from robot_neurocontrol.trajectory.banded import banded_product, in_blocks, penalty_bands, solve
 from robot_neurocontrol.trajectory.motion import Array, envelope
 from robot_neurocontrol.trajectory.route import Route, detail
 
@@ -50,7 +49,7 @@ def smooth(robot: Robot, route: Route, s: Array) -> BSpline:
         bands = roughness.copy()
         bands[0] += share / reaches**6
         bands[0, pinned] *= 1e12
-        moved = solveh_banded(bands, pull, lower=True, overwrite_ab=True, check_finite=False)
+        moved = solve(bands, pull)
         moved[pinned] = 0.0
         curve = BSpline(knots, target - moved, DEGREE)
         stray = np.abs(evaluate(curve, checks) - wanted) / allowed
@@ -66,7 +65,8 @@ def smooth(robot: Robot, route: Route, s: Array) -> BSpline:
 
 def evaluate(curve: BSpline, s: Array, derivative: int = 0) -> Array:
     """A plane curve's values as complex numbers."""
-    return np.ascontiguousarray(curve(s, derivative)).view(complex)[:, 0]
+    values = in_blocks(len(s), lambda block: curve(s[block], derivative))
+    return np.ascontiguousarray(values).view(complex)[:, 0]
 
 
 def _breaks(robot: Robot, route: Route, s: Array) -> Array:

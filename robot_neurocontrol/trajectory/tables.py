@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import yaml
 
 from robot_neurocontrol.settings import InputError
-from robot_neurocontrol.trajectory.columns import has_position, is_unit
+from robot_neurocontrol.trajectory.columns import has_position, is_unit, meaning
 from robot_neurocontrol.trajectory.limits import MAX_POINTS
 
 SEPARATORS = "\t;| ,"  # a space stands for any white space
-COMMENT = ("#", "%", "//")
+COMMENT = re.compile(r'[ \t"]*(#(?![A-Z/0]+[!?]|N/A)|%|//|```)')  # not a spreadsheet's #REF!
 NUMBER = re.compile(r"[-+]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")
 MAX_PREAMBLE = 500  # lines above the header
 MAX_LINE = 100_000  # characters
@@ -36,7 +36,7 @@ def delimited(text: str) -> Table:
         if len(line) > MAX_LINE or "\0" in line:
             raise InputError(f"line {n} is not a row of a table")
     body = [(n, line) for n, line in lines if not _is_comment(line)]
-    if not body:
+    if not any(re.search(r"\d", line) for _, line in body):
         raise InputError("it holds no points")
     separator = max(SEPARATORS, key=lambda s: sum(_numbers(_cells(r, s)) for _, r in body[-20:]))
 
@@ -56,10 +56,15 @@ def delimited(text: str) -> Table:
         if first and len(split[first - 1][1]) == len(split[first][1]):
             names = split[first - 1][1]  # a header, though not one that we understand
         split = split[first:]
-    elif split and not _numbers(units := split[0][1]) and sum(map(is_unit, units)) > 1:
+    elif split and not _numbers(units := split[0][1]) and any(map(is_unit, units)):
         units += [""] * len(names)
-        names = [f"{name} {unit}".strip() for name, unit in zip(names, units, strict=False)]
+        for i, (name, unit) in enumerate(zip(names, units, strict=False)):
+            names[i] = name if meaning(name)[1] else f"{name} {unit}".strip()
         split = split[1:]
+    if split and {"total", "totals", "sum"} & {cell.casefold() for cell in split[-1][1]}:
+        raise InputError(
+            f"line {split[-1][0]} looks like a total, not a point; remove or rename it"
+        )
     return Table(names, [n for n, _ in split], [cells for _, cells in split])
 
 
@@ -76,7 +81,7 @@ def _header(lines: list[tuple[int, str]], separator: str, width: int) -> tuple[i
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip(' \t"').startswith(COMMENT)
+    return COMMENT.match(line) is not None
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -1,0 +1,50 @@
+"""Banded least squares, in blocks short enough that the control loop's thread gets its turn."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import solveh_banded
+
+from robot_neurocontrol.trajectory.motion import Array
+
+BLOCK = 15_000  # rows; a few milliseconds in a compiled call that holds the interpreter
+OVERLAP = 2_000  # rows over which a smoother forgets where its block ends
+
+
+def in_blocks(count: int, compute: Callable[[slice], Array], overlap: int = 0) -> Array:
+    """The rows that `compute` gives for overlapping slices of range(count), put together."""
+    if count <= BLOCK:
+        return compute(slice(0, count))
+    blocks = []
+    for start in range(0, count, BLOCK):
+        before = min(start, overlap)
+        blocks.append(compute(slice(start - before, start + BLOCK + overlap))[before:][:BLOCK])
+    return np.concatenate(blocks)
+
+
+def solve(bands: Array, values: Array) -> Array:
+    """Solve a smoother's equations, given by their lower bands."""
+
+    def block(rows: slice) -> Array:
+        return np.asarray(solveh_banded(bands[:, rows], values[rows], lower=True))
+
+    return in_blocks(len(values), block, OVERLAP)
+
+
+def penalty_bands(stencils: Array, weight: Array) -> Array:
+    """The lower bands of D^T diag(weight) D, where the rows of D are the stencils."""
+    size, n = stencils.shape
+    bands = np.zeros((size, n + size - 1))
+    for k in range(size):
+        bands[: size - k, k : k + n] += stencils[k:] * (weight * stencils[k])
+    return bands
+
+
+def banded_product(bands: Array, values: Array) -> Array:
+    """A symmetric matrix, given by its lower bands, whose rows sum to zero, times columns."""
+    product = np.zeros_like(values)
+    for k in range(1, len(bands)):
+        pull = bands[k, :-k, None] * (values[k:] - values[:-k])
+        product[:-k] += pull
+        product[k:] -= pull
+    return product
