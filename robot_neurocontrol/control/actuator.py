@@ -5,6 +5,9 @@ right less left. Motion is in parts of the top rim speed and effort in parts of 
 scale, so one set of constants serves every robot and both outputs.
 """
 
+import math
+
+from robot_neurocontrol.control.status import Fault, FaultError
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.signals import Command, TorqueCommand, VelocityCommand
 
@@ -20,11 +23,7 @@ def to_wheels(pair: Pair) -> Pair:
     return pair[0] - pair[1], pair[0] + pair[1]
 
 
-def from_wheels(left: float, right: float) -> Pair:
-    return (right + left) / 2, (right - left) / 2
-
-
-def shrink(pair: Pair, limits: Pair, wheel_limit: float = float("inf")) -> Pair:
+def shrink(pair: Pair, limits: Pair, wheel_limit: float = math.inf) -> Pair:
     """Scale both channels alike until they fit, which keeps the curvature."""
     drive, turn = abs(pair[0]), abs(pair[1])
     excess = max(drive / limits[0], turn / limits[1], (drive + turn) / wheel_limit)
@@ -41,6 +40,7 @@ class Actuator:
         inside = 1 - 1e-12  # so that rounding cannot take a command past a limit
         self.top_speed = self.scaled(robot.max_speed * inside, robot.max_turn_rate * inside)
         self.top_accel = self.scaled(robot.max_accel * inside, robot.max_turn_accel * inside)
+        self.limit_speed(None)
         self.effort = ZERO  # the last one sent
 
     def scaled(self, v: float, omega: float) -> Pair:
@@ -54,18 +54,24 @@ class Actuator:
         turning = robot.torques(0, robot.inertia / self.per_omega)[1]
         return driving / robot.max_torque, turning / robot.max_torque
 
-    def send(self, effort: Pair, dt: float, speed_limit: float | None = None) -> None:
+    def limit_speed(self, limit: float | None) -> None:
+        """Lower the limit on speed to this, in m/s, or lift it."""
+        self.speed_limit, top = limit, self.top_speed
+        self.allowed_speed = top if limit is None else (min(top[0], limit * self.per_v), top[1])
+
+    def send(self, effort: Pair, dt: float) -> Pair:
+        """Make the effort, or as much of it as the limits allow after `dt`, the next command."""
+        if not math.isfinite(effort[0] + effort[1]):
+            raise FaultError(Fault.INTERNAL, "the control law gave a command that is not finite")
         if self.takes_torque:
             self.effort = shrink(effort, (1.0, 1.0), 1.0)
-            return
-        top = self.top_speed
-        if speed_limit is not None:
-            top = min(top[0], speed_limit * self.per_v), top[1]
-        drive, turn = shrink(effort, top, 1.0)
+            return self.effort
+        drive, turn = shrink(effort, self.allowed_speed, 1.0)
         last, accel = self.effort, self.top_accel
         change = drive - last[0], turn - last[1]
         step = shrink(change, (accel[0] * dt, accel[1] * dt))
         self.effort = (drive, turn) if step is change else (last[0] + step[0], last[1] + step[1])
+        return self.effort
 
     def take_over(self, speed: Pair) -> None:
         """Go on from the speed that the base has, whoever gave it that."""

@@ -62,16 +62,15 @@ class Drive:
         verdict: Verdict,
         dt: float,
         learning: bool,
-        speed_limit: float | None,
         replacement: tuple[Trajectory, Pose] | None,
     ) -> bool:
         """Send the next effort, or return True if the robot has arrived."""
         law, screen, supervisor = self._law, self._screen, self.supervisor
         pose = self.frame.locate(self._estimator.pose, dt)
         if verdict is Verdict.RESUMED:
-            self._wait(pose, speed_limit)
+            self._wait(pose)
         elif dt:
-            self._advance(pose, dt, speed_limit)
+            self._advance(pose, dt)
         if replacement:
             self._lay(*replacement, None if supervisor.waiting else self.reference)
             pose = self.frame.locate(self._estimator.pose, 0.0)
@@ -81,13 +80,15 @@ class Drive:
             sound = verdict is Verdict.GOOD and not supervisor.waiting
             law.observe(screen.t, dt, screen.period, self.now, learning and sound)
             if supervisor.waiting:
-                if supervisor.released(dt, self.now, self.schedule.full_pace(speed_limit)):
+                if supervisor.released(
+                    dt, self.now, self.schedule.full_pace(law.actuator.speed_limit)
+                ):
                     law.restart(screen.t, self.now)
             elif supervisor.blocked(dt, self.now, self.error, verdict is Verdict.SLIPPED):
                 if learning:
                     law.restore(self._snapshots[0])
                 self.forget_snapshots()
-                self._wait(pose, speed_limit)
+                self._wait(pose)
                 self.error = pose.locate(*self.now[:3])
             else:
                 self._take_snapshot(dt)
@@ -95,12 +96,11 @@ class Drive:
         if self.schedule.over and self._arrived(pose, dt):
             return True
         ahead = self.schedule.reference(law.model.delay + screen.period / 2)
-        law.drive(
-            self.error, ahead, screen.hold, screen.period, speed_limit, not supervisor.waiting
-        )
+        law.drive(self.error, ahead, screen.hold, not supervisor.waiting)
         return False
 
-    def _advance(self, pose: Pose, dt: float, speed_limit: float | None) -> None:
+    def _advance(self, pose: Pose, dt: float) -> None:
+        speed_limit = self._law.actuator.speed_limit
         if self.supervisor.waiting:
             self.schedule.advance(dt, speed_limit, self.supervisor.speed)
             self.schedule.wait_for(pose)
@@ -108,20 +108,20 @@ class Drive:
             self.schedule.advance(dt, speed_limit)
         self.now = self.schedule.reference()
 
-    def _wait(self, pose: Pose, speed_limit: float | None) -> None:
+    def _wait(self, pose: Pose) -> None:
         self.supervisor.wait(self.now)
-        self._advance(pose, self._screen.period, speed_limit)
+        self._advance(pose, self._screen.period)
         self._law.restart(self._screen.t, self.now)
 
     def forget_snapshots(self) -> None:
-        self._snapshots = deque([self._law.snapshot()], maxlen=SNAPSHOTS)
+        self._snapshots = deque([self._law.memory.snapshot()], maxlen=SNAPSHOTS)
         self._since_snapshot = 0.0
 
     def _take_snapshot(self, dt: float) -> None:
         self._since_snapshot += dt
         if self._since_snapshot > SNAPSHOT_PERIOD:
             self._since_snapshot = 0.0
-            self._snapshots.append(self._law.snapshot())
+            self._snapshots.append(self._law.memory.snapshot())
 
     def _arrived(self, pose: Pose, dt: float) -> bool:
         """At rest only the distance ahead and the heading can be settled."""
@@ -132,8 +132,9 @@ class Drive:
             raise FaultError(Fault.NO_PROGRESS, f"the robot cannot settle, {off} from the end")
         share = min(0.1 + self._settling / SETTLE_TIME, 0.7)
         speed = abs(law.observers[0].surplus) + abs(law.observers[1].surplus)
-        coast = abs(law.observers[0].surplus) / law.actuator.per_v * law.coasting_time
-        swing = abs(law.observers[1].surplus) / law.actuator.per_omega * law.coasting_time
+        coasting = law.model.delay + (0.3 if law.actuator.takes_torque else max(law.model.inertia))
+        coast = abs(law.observers[0].surplus) / law.actuator.per_v * coasting
+        swing = abs(law.observers[1].surplus) / law.actuator.per_omega * coasting
         if not (
             abs(error.x) + coast < share * ARRIVED
             and abs(error.yaw) + swing < share * ARRIVED_YAW

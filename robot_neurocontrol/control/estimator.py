@@ -4,20 +4,21 @@ import math
 
 import numpy as np
 
-from robot_neurocontrol.networks import Array
+from robot_neurocontrol.control.memory import Learned
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.signals import Pose, State, wrap
 
-# The state: the pose, then the terms of the body's true motion given the wheels' v and omega.
-#   forward  = (1 + radius) v + skew h^2 omega + spin_v v' + drift_v      h is half the track
+# The state is the pose, the calibration and the drift. Given the wheels' v and omega, and half
+# the track h, the body's true motion is:
+#   forward  = (1 + radius) v + skew h^2 omega + late_v v' + drift_v
 #   sideways = -(slip v + offset) omega + drift_side
-#   turning  = (1 + track) omega + skew v + spin_omega omega' + drift_omega
-RADIUS, TRACK, SKEW, SLIP, OFFSET, SPIN_V, SPIN_OMEGA = range(3, 10)
+#   turning  = (1 + track) omega + skew v + late_omega omega' + drift_omega
 CALIBRATION, DRIFT, SIZE = slice(3, 10), slice(10, 13), 13
+RADIUS, TRACK = 3, 4
 
 MEMORY = 300.0  # s for the calibration's uncertainty to grow back to its prior
-DRIFT_TIME = 1.0  # s
-DRIFT_SIZE = 0.001  # of the speed
+BOUND = 10.0  # deviations
+DRIFT_TIME, DRIFT_SIZE = 1.0, 0.001  # s; of the speed
 ROLL_NOISE = 0.0003  # sqrt(s), of the speed
 NOISE_MEMORY = 200  # samples
 GATE = 6.0  # deviations
@@ -29,94 +30,108 @@ class Estimator:
     def __init__(self, robot: Robot) -> None:
         self._half_track = h = robot.wheel_separation / 2
         self._top = robot.max_wheel_speed
-        self.prior = np.array([0.04, 0.06, 0.015 / h, 0.01, 0.05 * h, 0.01, 0.01])
-        self.state = np.zeros(SIZE)
-        self.covariance = np.zeros((SIZE, SIZE))
-        self.covariance[CALIBRATION, CALIBRATION] = np.diag(self.prior**2)
-        self._wander = np.zeros(SIZE)
-        self._wander[CALIBRATION] = self.prior**2 / MEMORY
+        prior = np.array([0.04, 0.06, 0.015 / h, 0.01, 0.05 * h, 0.02, 0.02])
+        self._prior = np.diag(prior**2)
+        self._state, self._covariance = np.zeros(SIZE), np.zeros((SIZE, SIZE))
+        self._covariance[CALIBRATION, CALIBRATION] = self._prior
+        self._variances = self._covariance.ravel()[:: SIZE + 1]  # a view
+        block = self._covariance[CALIBRATION, CALIBRATION]
+        self.calibration = Learned(self._state[CALIBRATION], -BOUND * prior, BOUND * prior, block)
         self._transition = np.eye(SIZE)
         # Variances of one sample. They start wide, and the first few samples replace them.
         self.position_noise, self.yaw_noise, self.speed_noise = 1e-4, 4e-4, (0.01 * self._top) ** 2
-        self._samples = 0
-        self._last, self._change = State(0, 0, 0, 0, 0, 0), (0.0, 0.0)
-        self.pose, self.v, self.omega = Pose(), 0.0, 0.0
-        self.slip = self.offset = self.drift_side = 0.0
-
-    @property
-    def calibration(self) -> tuple[Array, Array]:
-        """The learned terms and their deviations."""
-        return self.state[CALIBRATION].copy(), np.sqrt(self.covariance.diagonal()[CALIBRATION])
-
-    def calibrate(self, values: Array, deviations: Array) -> None:
-        self.state[CALIBRATION] = values
-        self.covariance[CALIBRATION] = self.covariance[:, CALIBRATION] = 0.0
-        self.covariance[CALIBRATION, CALIBRATION] = np.diag(deviations**2)
-        self._publish(self._last)
+        self._samples, self._unrelaxed = 0, 0.0
+        self.anchor(State(0, 0, 0, 0, 0, 0))
 
     def anchor(self, sample: State) -> None:
         """Take the sample's pose as it is, and learn nothing from the way there."""
-        self.state[:3], self.state[DRIFT] = sample[1:4], 0.0
-        self.covariance[:3] = self.covariance[:, :3] = 0.0
-        self.covariance[:3, :3] = np.diag([self.position_noise] * 2 + [self.yaw_noise])
+        self._state[:3], self._state[DRIFT] = sample[1:4], 0.0
+        self._covariance[:3] = self._covariance[:, :3] = 0.0
+        self._variances[:3] = self.position_noise, self.position_noise, self.yaw_noise
         self._last, self._change = sample, (0.0, 0.0)
         self._publish(sample)
 
+    def decouple(self) -> None:
+        """Make the calibration independent of the rest, so that it can be frozen or replaced."""
+        for rest in slice(0, 3), DRIFT:
+            self._covariance[rest, CALIBRATION] = self._covariance[CALIBRATION, rest] = 0.0
+
     def update(self, sample: State, learning: bool) -> bool:
-        """Take the sample in, or change nothing and return False if it does not fit."""
-        last, h = self._last, self._half_track
+        """Take the sample in, or leave the estimate as it is and return False if it is far off."""
+        last, h, P, F = self._last, self._half_track, self._covariance, self._transition
         dt, dv, domega = sample.t - last.t, sample.v - last.v, sample.omega - last.omega
         v, omega = last.v + dv / 2, last.omega + domega / 2
-        state = self.state.tolist()
-        x, y, yaw, radius, track, skew, slip, offset, spin_v, spin_omega, *drift = state
+        x, y, yaw, radius, track, skew, slip, offset, late_v, late_omega, *drift = (
+            self._state.tolist()
+        )
         arc, angle = v * dt, omega * dt
-        forward = (1 + radius) * arc + skew * h * h * angle + spin_v * dv + drift[0] * dt
+        forward = (1 + radius) * arc + skew * h * h * angle + late_v * dv + drift[0] * dt
         sideways = drift[1] * dt - (slip * v + offset) * angle
-        turn = (1 + track) * angle + skew * arc + spin_omega * domega + drift[2] * dt
+        turn = (1 + track) * angle + skew * arc + late_omega * domega + drift[2] * dt
         forward *= 1 - turn * turn / 24  # the arc's chord
         cos, sin = math.cos(yaw + turn / 2), math.sin(yaw + turn / 2)
         dx, dy = cos * forward - sin * sideways, sin * forward + cos * sideways
         miss = sample.x - x - dx, sample.y - y - dy, wrap(sample.yaw - yaw - turn)
 
-        fade, F = math.exp(-dt / DRIFT_TIME), self._transition
-        by_skew, by_slip = h * h * angle, v * angle
-        F[:3, 2:] = (
-            (-dy, cos * arc, 0, cos * by_skew, sin * by_slip, sin * angle, cos * dv, 0, cos * dt, -sin * dt, 0),
-            (dx, sin * arc, 0, sin * by_skew, -cos * by_slip, -cos * angle, sin * dv, 0, sin * dt, cos * dt, 0),
-            (1, 0, angle, arc, 0, 0, 0, domega, 0, 0, dt),
-        )  # fmt: skip
-        F[10, 10] = F[11, 11] = F[12, 12] = fade
-        if not learning:
-            F[:3, CALIBRATION] = 0.0
-        P = F.dot(self.covariance).dot(F.T)
         speed = abs(v) + abs(omega) * h + 0.05 * self._top
-        roll = self.speed_noise * dt * dt + (ROLL_NOISE * speed) ** 2 * dt
-        drifting = (DRIFT_SIZE * speed) ** 2 * (1 - fade * fade)
-        noise = self._wander * (dt if learning else 0.0)
-        noise[:3] = roll, roll, roll / (h * h)
-        noise[DRIFT] = drifting, drifting, drifting / (h * h)
-        P.ravel()[:: SIZE + 1] += noise
-
-        (a, b, c), (_, d, e), (_, _, f) = P[:3, :3].tolist()
-        a, d, f = a + self.position_noise, d + self.position_noise, f + self.yaw_noise
         slack = 0.003 + 0.3 * speed * dt  # m, for wheels that slip
-        if math.hypot(miss[0], miss[1]) > slack + GATE * math.sqrt(max(a, d)) or abs(
-            miss[2]
-        ) > slack / h + GATE * math.sqrt(f):
+        far = slack + GATE * math.sqrt(self.position_noise + max(P.item(0, 0), P.item(1, 1)))
+        wide = slack / h + GATE * math.sqrt(self.yaw_noise + P.item(2, 2))
+        if math.hypot(miss[0], miss[1]) > far or abs(miss[2]) > wide:
             return False
 
-        A, B, C = d * f - e * e, c * e - b * f, b * e - c * d
-        E, scale = b * c - a * e, 1 / (a * A + b * B + c * C)
-        gain = np.dot(((A, B, C), (B, a * f - c * c, E), (C, E, a * d - b * b)), P[:3]) * scale
-        if not learning:
-            gain[:, CALIBRATION] = 0.0
-        state[:3], state[DRIFT] = (x + dx, y + dy, yaw + turn), [fade * each for each in drift]
-        self.state = np.dot(miss, gain) + state
-        P -= P[:3].T.dot(gain)
-        self.covariance = 0.5 * (P + P.T)
+        fade, skewed, slipped = math.exp(-dt / DRIFT_TIME), h * h * angle, v * angle
+        F[0, 2:] = (-dy, cos * arc, 0, cos * skewed, sin * slipped, sin * angle, cos * dv, 0,
+                    cos * dt, -sin * dt, 0)  # fmt: skip
+        F[1, 2:] = (dx, sin * arc, 0, sin * skewed, -cos * slipped, -cos * angle, sin * dv, 0,
+                    sin * dt, cos * dt, 0)  # fmt: skip
+        F[2, TRACK], F[2, 5], F[2, 9], F[2, 12] = angle, arc, domega, dt
+        F[10, 10] = F[11, 11] = F[12, 12] = fade
+        drifting = DRIFT_SIZE**2
+        if not learning:  # what is unknown of the calibration then shows as drift
+            self.decouple()
+            F[:3, CALIBRATION] = 0.0
+            drifting += P.item(RADIUS, RADIUS) + P.item(TRACK, TRACK)
+        F.dot(P).dot(F.T, out=P)
+        roll = self.speed_noise * dt * dt + (ROLL_NOISE * speed) ** 2 * dt
+        drifting *= speed * speed * (1 - fade * fade)
+        self._variances += (roll, roll, roll / (h * h), 0, 0, 0, 0, 0, 0, 0,
+                            drifting, drifting, drifting / (h * h))  # fmt: skip
+
+        self._state[:3] = x + dx, y + dy, yaw + turn
+        self._state[DRIFT] = fade * drift[0], fade * drift[1], fade * drift[2]
+        self._correct(miss)
+        self._relax(dt, learning)
         self._measure_noise(sample, dx, dy, turn, dv, domega)
         self._publish(sample)
         return True
+
+    def _correct(self, miss: tuple[float, float, float]) -> None:
+        """The Kalman update for a measured pose, with its 3 by 3 inverse written out."""
+        spread = self._covariance[:3]
+        (a, b, c), (_, d, e), (_, _, f) = spread[:, :3].tolist()
+        a, d, f = a + self.position_noise, d + self.position_noise, f + self.yaw_noise
+        A, B, C = d * f - e * e, c * e - b * f, b * e - c * d
+        D, E, F = a * f - c * c, b * c - a * e, a * d - b * b
+        x, y, yaw = miss
+        weighted = A * x + B * y + C * yaw, B * x + D * y + E * yaw, C * x + E * y + F * yaw
+        gain_and_step = np.array((A, B, C, B, D, E, C, E, F, *weighted)).reshape(4, 3).dot(spread)
+        gain_and_step /= a * A + b * B + c * C
+        self._state += gain_and_step[3]
+        self._covariance -= spread.T.dot(gain_and_step[:3])
+
+    def _relax(self, dt: float, learning: bool) -> None:
+        """Now and then: bound the calibration, forget it a little, and keep P symmetric."""
+        self._unrelaxed += dt
+        if self._unrelaxed > 0.1:
+            P, (values, low, high, _) = self._covariance, self.calibration
+            P[:] = 0.5 * (P + P.T)
+            if learning:
+                share = self._unrelaxed / MEMORY
+                P *= 1 - share
+                P[CALIBRATION, CALIBRATION] += share * self._prior
+                np.minimum(np.maximum(values, low), high, out=values)
+            self._unrelaxed = 0.0
 
     def _measure_noise(
         self, sample: State, dx: float, dy: float, turn: float, dv: float, domega: float
@@ -134,7 +149,18 @@ class Estimator:
         self._last, self._change = sample, (dv, domega)
 
     def _publish(self, sample: State) -> None:
-        x, y, yaw, radius, track, skew, self.slip, self.offset, _, _, *drift = self.state.tolist()
-        self.pose, self.drift_side = Pose(x, y, yaw), drift[1]
-        self.v = (1 + radius) * sample.v + skew * self._half_track**2 * sample.omega + drift[0]
-        self.omega = (1 + track) * sample.omega + skew * sample.v + drift[2]
+        x, y, yaw, radius, track, skew, slip, offset, late_v, late_omega, *drift = (
+            self._state.tolist()
+        )
+        self.pose = Pose(x, y, yaw)
+        self.v: float = (
+            (1 + radius) * sample.v + skew * self._half_track**2 * sample.omega + drift[0]
+        )
+        self.omega: float = (1 + track) * sample.omega + skew * sample.v + drift[2]
+        self.slip, self.offset, self.drift_side = slip, offset, drift[1]
+        self.late_v, self.late_omega = late_v, late_omega
+
+    def learned(self) -> dict[str, float]:
+        radius, track, _, slip, *_ = self.calibration.values.tolist()
+        scale = 1 + radius
+        return {"radius_scale": scale, "track_scale": scale / (1 + track), "side_slip_s": slip}

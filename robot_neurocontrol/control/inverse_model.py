@@ -15,11 +15,13 @@ from robot_neurocontrol.networks.least_squares import LeastSquares
 WEIGHTS = 2 * FEATURES
 NOMINAL_DELAY, DELAY_DEVIATION, MAX_DELAY = 0.03, 0.06, 0.4  # s
 CUTOFF = 10.0  # rad/s
+FILTER_DELAY = 2.5 / CUTOFF  # s
 NOISE = 1e-7  # s; the least density of the filtered error that no weight explains
 ERROR_TIME = 0.1  # s for which that error stays alike
 ERROR_MEMORY = 0.5  # s
 MEMORY = 100.0  # s for the covariance to grow back to its prior
 SURPRISE = 0.025  # an error of this size for one second makes the weights as unsure as at first
+RELAX_PERIOD = 0.09  # s
 BOOST_BOUND = 3.0  # deviations
 
 
@@ -30,25 +32,25 @@ class InverseModel:
     that takes a wheel across its dead band. Both sides go through the same third-order low-pass.
     """
 
-    def __init__(self, actuator: Actuator, boost_covariance: Array) -> None:
+    def __init__(self, actuator: Actuator, boost_prior: Array) -> None:
         self._actuator = actuator
         nominal, covariance, low, high = prior(actuator)
-        bound = BOOST_BOUND * np.sqrt(boost_covariance.diagonal())
+        bound = BOOST_BOUND * np.sqrt(boost_prior.diagonal())
         self.fit = LeastSquares(
             np.r_[nominal, 0 * bound, NOMINAL_DELAY],
-            block_diag(covariance, boost_covariance, DELAY_DEVIATION**2),
+            block_diag(covariance, boost_prior, DELAY_DEVIATION**2),
             np.r_[low, 0 * bound, 0.0],
             np.r_[high, bound, MAX_DELAY],
         )
         # A load or a floor changes suddenly. The drive and its delay do not.
-        self._change = block_diag(covariance, 0 * boost_covariance, 0.0)
+        self._change = block_diag(covariance, 0 * boost_prior, 0.0)
         self.network = FelNetwork(np.zeros((2, FEATURES)))
         self.network.weights = self.fit.values[:WEIGHTS].reshape(2, FEATURES)  # views
         self.boost_weights = self.fit.values[WEIGHTS:-1]
         self._jacobian = np.zeros((2, self.fit.values.size))
-        self.error, self._error_size = ZERO, 0.0
+        self.error = ZERO
+        self._error_size = self._surprise = self._unrelaxed = 0.0
         self.read()
-        self.nominal_inertia = self.inertia
 
     def read(self) -> None:
         """Copy out the few values that the feedback needs at every step."""
@@ -67,8 +69,8 @@ class InverseModel:
     def restart(self, t: float, speed: Pair) -> None:
         """Forget the signals' past. In motion, the filter must settle before learning goes on."""
         self._speed, self._features = speed, Features(self._actuator, speed)
-        effort, nothing = self._actuator.effort, [0.0] * self.boost_weights.size
-        self.sent = [effort[0], *nothing, effort[1], *nothing]  # for each channel: effort, beta
+        effort, nothing = self._actuator.effort, (0.0,) * self.boost_weights.size
+        self.sent = effort[0], *nothing, effort[1], *nothing  # for each channel: effort, beta
         self._filter = np.tile(self._features(speed, ZERO, 0.0) + self.sent, (4, 1))
         self._times, self._past = [t - MAX_DELAY - 1, t], [self._filter[1:3, FEATURES:]] * 2
         self._settled = t + (0.0 if max(map(abs, speed + effort)) < 0.05 else 1.5)
@@ -114,8 +116,12 @@ class InverseModel:
         size = error[0] ** 2 + error[1] ** 2
         self._error_size += (size - self._error_size) * min(dt / ERROR_MEMORY, 1.0)
         self._error_size = max(self._error_size, size)
+        self._surprise += min(size / SURPRISE**2, 3.0) * dt
+        self._unrelaxed += dt
         fit = self.fit
-        fit.relax(dt / MEMORY, fit.prior)
-        fit.covariance += min(size / SURPRISE**2, 3.0) * dt * self._change
+        if self._unrelaxed > RELAX_PERIOD:
+            fit.relax(self._unrelaxed / MEMORY)
+            fit.covariance += self._surprise * self._change
+            self._unrelaxed = self._surprise = 0.0
         fit.update(jacobian, error, (NOISE + ERROR_TIME * self._error_size) / dt)
         self.read()

@@ -46,7 +46,11 @@ class Supervisor:
             usual = USUAL + USUAL_SHARE * speed + USUAL_LAG * self._accel
         disturbance = 0.0
         for observer, accel in zip(law.observers, law.model.accel, strict=True):
-            sluggish = 0.0 if actuator.takes_torque or accel * observer.disturbance > 0 else abs(accel) * SLUGGISH
+            sluggish = (
+                0.0
+                if actuator.takes_torque or accel * observer.disturbance > 0
+                else abs(accel) * SLUGGISH
+            )
             disturbance += max(abs(observer.disturbance) - sluggish, 0.0)
         self._unusual = self._unusual + dt if disturbance > usual else 0.0
         self._slips = self._slips * (1 - min(dt, 1.0)) + slipped

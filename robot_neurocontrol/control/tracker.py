@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from robot_neurocontrol.control.actuator import ZERO, Actuator, clip
+from robot_neurocontrol.control.actuator import ZERO, Actuator
 from robot_neurocontrol.control.drive import Drive
 from robot_neurocontrol.control.estimator import Estimator
 from robot_neurocontrol.control.fel import Fel
@@ -48,10 +48,9 @@ class Tracker:
         self._estimator, self._actuator = Estimator(robot), Actuator(robot, output)
         self._screen = Screen(robot, self._estimator)
         self.law = LAWS[controller](self._actuator, self._estimator)
-        self._nominal = self.law.snapshot()
+        self._nominal = self.law.memory.snapshot()
         self._drive: Drive | None = None
         self._next: tuple[Trajectory, Pose | None] | None = None  # no frame: lay it at the robot
-        self._speed_limit: float | None = None
         self._driving = self._relative = self._interrupted = False
         self._outcome, self._stopping_for = Status.IDLE, 0.0
 
@@ -136,7 +135,7 @@ class Tracker:
             verdict = Verdict.RESUMED
             actuator.ease_to(speed)
         self._next, self._interrupted = None, False
-        if self._drive and self._drive.step(verdict, dt, self.learning, self._speed_limit, laid):
+        if self._drive and self._drive.step(verdict, dt, self.learning, laid):
             self.stop()
             self._outcome = Status.DONE
             self._wind_down(blind=False)
@@ -160,19 +159,14 @@ class Tracker:
 
     def _wind_down(self, blind: bool) -> None:
         """Ramp the speed to zero, or brake by torque, since zero torque only coasts."""
-        actuator, screen, effort = self._actuator, self._screen, ZERO
-        self._stopping_for += screen.hold
-        if actuator.takes_torque and not blind:
-            speed = actuator.scaled(self._estimator.v, self._estimator.omega)
-            longest = 3 + 5 / min(actuator.top_accel)  # s, even with a heavy load
-            if abs(speed[0]) + abs(speed[1]) > BRAKED and self._stopping_for < longest:
-                gain, inertia = self.law.bandwidth(screen.period), self.law.model.inertia
-                effort = (
-                    -inertia[0] * clip(gain * speed[0], actuator.top_accel[0]),
-                    -inertia[1] * clip(gain * speed[1], actuator.top_accel[1]),
-                )
-        actuator.send(effort, screen.hold)
-        if actuator.effort == ZERO:
+        actuator, hold = self._actuator, self._screen.hold
+        self._stopping_for += hold
+        speed = actuator.scaled(self._estimator.v, self._estimator.omega)
+        rolling = abs(speed[0]) + abs(speed[1]) > BRAKED
+        longest = 3 + 5 / min(actuator.top_accel)  # s, even with a heavy load
+        if actuator.takes_torque and rolling and not blind and self._stopping_for < longest:
+            self.law.brake(hold)
+        elif actuator.send(ZERO, hold) == ZERO:
             self._finish()
 
     def _finish(self) -> None:
@@ -181,13 +175,13 @@ class Tracker:
     @property
     def speed_limit(self) -> float | None:
         """In m/s. The reference slows to it along the same path."""
-        return self._speed_limit
+        return self._actuator.speed_limit
 
     @speed_limit.setter
     def speed_limit(self, limit: float | None) -> None:
         if limit is not None and not limit > 0:
             raise InputError(f"speed_limit must be above zero or None, not {limit!r}")
-        self._speed_limit = limit
+        self._actuator.limit_speed(limit)
 
     @property
     def waiting(self) -> bool:
@@ -231,11 +225,11 @@ class Tracker:
         return self.law.learned()
 
     def export_model(self) -> dict[str, list[float]]:
-        return {name: values.ravel().tolist() for name, values in self.law.snapshot().items()}
+        return {name: values.tolist() for name, values in self.law.memory.snapshot().items()}
 
     def import_model(self, model: Any) -> None:
         """Take what `export_model` gave, or raise `InputError` and change nothing."""
-        self.law.restore(self.law.checked(model))
+        self.law.restore(self.law.memory.checked(model))
         self._forget_snapshots()
 
     def reset_model(self) -> None:

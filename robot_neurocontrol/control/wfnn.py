@@ -1,63 +1,81 @@
-"""The `wfnn` law: the network of Oh et al. learns the drive, between the inverse model and it."""
+"""The `wfnn` law: the network of Oh et al. learns the drive, behind the same inverse model."""
 
 from collections import deque
 
 import numpy as np
 
-from robot_neurocontrol.control.actuator import Actuator, Pair, clip, to_wheels
+from robot_neurocontrol.control.actuator import Actuator, clip, to_wheels
 from robot_neurocontrol.control.estimator import Estimator
-from robot_neurocontrol.control.fel import DEAD_BAND, Fel
+from robot_neurocontrol.control.fel import BAND_WIDTH, DEAD_BAND, Boost, Fel
+from robot_neurocontrol.control.inverse_model import FILTER_DELAY
+from robot_neurocontrol.control.memory import Learned
 from robot_neurocontrol.networks import Array, wfnn
 from robot_neurocontrol.signals import Reference
 
-CENTRE, WIDTH = 3.0, 0.28
-UNEQUAL = 0.3
-RA, RM, RD = 0.05, 0.05, 0.05
-BOUND = 0.003
-SIGNS = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])
-# b_j of the rule in force has the sign of the product of the inputs
+# Two wavelets for each wheel's effort, at -CENTRE and CENTRE. Their memberships change over as
+# tanh(effort / BAND_WIDTH), so there is one rule for each way that the two wheels can push.
+CENTRE = 5.0
+WIDTH = (CENTRE * BAND_WIDTH) ** 0.5
+DIRECTIONS = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])  # of each wheel, in each rule
+# omega over theta, so that theta is a wheel's dead band under a rule.
+SCALE = DIRECTIONS * DIRECTIONS.prod(0) * (WIDTH / CENTRE) ** 2
+UNEQUAL = 0.3  # how much the band may differ by wheel and by direction, of its deviation
+
+# For a, m and d: how far each may move, and the squared gradient below which its rate is capped.
+RANGES, FLOORS = (0.05, BAND_WIDTH, BAND_WIDTH * WIDTH / CENTRE), (0.1, 1.0, 100.0)
+SHAPE_PERIOD = 0.1  # s between their updates
+SHAPE_SHARE = 0.005  # of the error, that one update of one set removes
 
 
 class Wfnn(Fel):
+    """`rules = False` holds the rules at zero, which leaves the network's linear part."""
+
     def __init__(self, actuator: Actuator, estimator: Estimator) -> None:
-        self.rules = True
-        m, d = [(-CENTRE, CENTRE)] * 2, np.full((2, 2), WIDTH)
-        self.network = wfnn.Wfnn(np.zeros((2, 2)), np.zeros((2, 4)), m, d)
-        self._scale = SIGNS * SIGNS[0] * SIGNS[1] * (WIDTH / CENTRE) ** 2
-        n = self.network
-        self._bounds = [(n.a - 0.05, n.a + 0.05), (n.m - BOUND * CENTRE, n.m + BOUND * CENTRE), (n.d * (1 - BOUND), n.d * (1 + BOUND))]
         super().__init__(actuator, estimator)
+        self.rules = True
+        centres, widths = [(-CENTRE, CENTRE)] * 2, np.full((2, 2), WIDTH)
+        self.network = wfnn.Wfnn(np.zeros((2, 2)), np.zeros((2, 4)), centres, widths)
+        for name, reach in zip("amd", RANGES, strict=True):
+            weights = getattr(self.network, name)
+            self.memory[name] = Learned(weights, weights - reach, weights + reach)
 
-    def boost_covariance(self) -> Array:
-        wheel, way = np.repeat([0, 1], 4), SIGNS.ravel()
-        same_wheel = wheel[:, None] == wheel
-        return DEAD_BAND**2 * (1 + UNEQUAL**2 * (same_wheel * (1.0 + (way[:, None] == way)) + 0.1 * np.eye(8)))
+    def boost_prior(self) -> Array:
+        wheel, direction = np.repeat([0, 1], 4), DIRECTIONS.ravel()
+        shared = (wheel[:, None] == wheel) * (1.0 + (direction[:, None] == direction))
+        covariance: Array = DEAD_BAND**2 * (1 + UNEQUAL**2 * (shared + 0.1 * np.eye(8)))
+        return covariance
 
-    def restart(self, t: float, reference: Reference) -> None:
-        super().restart(t, reference)
-        self._passes = deque()
+    def boost(self, left: float, right: float) -> Boost:
+        """The output is linear in omega, which so learns by the inverse model's least squares."""
+        scale = SCALE if self.rules else 0.0 * SCALE
+        self.network.omega = self.model.boost_weights.reshape(2, 4) * scale
+        seen = self.network.forward((clip(left, 1.0), clip(right, 1.0)))
+        if not self._passes or self._t - self._passes[-1][0] > 0.99 * SHAPE_PERIOD:
+            self._passes.append((self._t, seen))
+        (left, right), (by_left, by_right) = seen.output.tolist(), (scale * seen.basis).tolist()
+        return (left, right), by_left + [0.0] * 4, [0.0] * 4 + by_right
+
+    def restart(self, t: float, now: Reference) -> None:
+        super().restart(t, now)
         self._t = t
+        self._passes: deque[tuple[float, wfnn.Pass]] = deque()
 
     def observe(self, t: float, dt: float, period: float, now: Reference, learning: bool) -> None:
         super().observe(t, dt, period, now, learning)
-        self._t, seen = t, None
-        while self._passes and self._passes[0][0] < t - self.model.delay - 0.25:
+        self._t = t
+        while self._passes and self._passes[0][0] < t - self.model.delay - FILTER_DELAY:
             seen = self._passes.popleft()[1]
-        if seen is None or not learning:
-            return
-        e = np.array(to_wheels(self.model.error))
-        size = e.dot(e) + 1e-20
-        n = self.network
-        g = n.gradients(seen, e)
-        for w, grad, rate, eps, (lo, hi) in zip((n.a, n.m, n.d), (g.a, g.m, g.d), (RA, RM, RD), (0.1, 1, 100), self._bounds):
-            w += rate * dt * size / (np.vdot(grad, grad) + eps * size) * grad
-            np.clip(w, lo, hi, out=w)
+            if learning:
+                self._shape(seen)
 
-    def boost(self, left: float, right: float) -> tuple[Pair, list[float], list[float]]:
-        n = self.network
-        scale = self._scale * self.rules
-        n.omega = self.model.boost_weights.reshape(2, 4) * scale
-        seen = n.forward((clip(left, 1.0), clip(right, 1.0)))
-        self._passes.append((self._t, seen))
-        for_left, for_right = (scale * seen.basis).tolist()
-        return seen.output.tolist(), for_left + [0.0] * 4, [0.0] * 4 + for_right
+    def _shape(self, seen: wfnn.Pass) -> None:
+        """Descend on a, m and d, for the pass whose error the inverse model sees now.
+
+        Theorem 1 has the squared error fall if rate * |du/dw|^2 < 2. Here it is `SHAPE_SHARE`.
+        """
+        error = np.array(to_wheels(self.model.error))
+        size, by = error.dot(error) + 1e-20, self.network.gradients(seen, error)
+        for name, gradient, floor in zip("amd", (by.a, by.m, by.d), FLOORS, strict=True):
+            rate = SHAPE_SHARE / (np.vdot(gradient, gradient) / size + floor)
+            weights, low, high, _ = self.memory[name]
+            np.minimum(np.maximum(weights + rate * gradient, low), high, out=weights)

@@ -8,27 +8,31 @@ from robot_neurocontrol.networks import Array
 class LeastSquares:
     """A Kalman filter on constant parameters, whose covariance relaxes toward its prior.
 
-    Forgetting is thus bounded: a parameter that nothing excites keeps its value, and is at worst
-    as uncertain as it began. `values` is changed in place and stays from `low` to `high`.
+    Forgetting is thus bounded: a parameter that nothing excites keeps its value, and becomes as
+    uncertain as it began. `values` is changed in place and stays from `low` to `high`.
     """
 
     def __init__(self, values: Array, prior: Array, low: Array, high: Array) -> None:
-        self.values, self.low, self.high = values, low, high
-        self.prior = prior
-        self.covariance: Array = self.prior.copy()
+        self.values, self.prior, self.low, self.high = values, prior, low, high
+        self.covariance: Array = prior.copy()
 
-    def relax(self, fraction: float, toward: Array) -> None:
-        """Move the covariance a fraction of the way to `toward`, and keep it symmetric."""
+    def relax(self, fraction: float) -> None:
+        """Move the covariance a fraction of the way to the prior, and keep it symmetric."""
         both = self.covariance + self.covariance.T
-        self.covariance = (0.5 - 0.5 * fraction) * both + fraction * toward
+        self.covariance[:] = (0.5 - 0.5 * fraction) * both + fraction * self.prior
 
     def update(self, jacobian: Array, error: tuple[float, float], noise: float) -> None:
-        """Explain two errors, each of variance `noise`. `jacobian` is 2 by parameters."""
+        """Explain two errors, each of variance `noise`. `jacobian` is 2 by parameters.
+
+        The step removes less than the whole error, so the squared error cannot grow by it.
+        """
         spread = jacobian.dot(self.covariance)
         (a, b), (_, d) = spread.dot(jacobian.T).tolist()
         a, d = a + noise, d + noise
         scale = 1 / (a * d - b * b)
-        gain = np.dot(((d * scale, -b * scale), (-b * scale, a * scale)), spread)
-        self.covariance -= spread.T.dot(gain)
-        moved = self.values + np.dot(error, gain)
-        np.minimum(np.maximum(moved, self.low), self.high, out=self.values)
+        a, b, d = d * scale, -b * scale, a * scale  # the inverse
+        weighted = a * error[0] + b * error[1], b * error[0] + d * error[1]
+        gain_and_step = np.array(((a, b), (b, d), weighted)).dot(spread)
+        self.covariance -= spread.T.dot(gain_and_step[:2])
+        moved = np.maximum(self.values + gain_and_step[2], self.low)
+        np.minimum(moved, self.high, out=self.values)
