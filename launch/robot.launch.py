@@ -19,7 +19,7 @@ def actions(values):
     namespace = values["namespace"]
     names = "robot", "controller", "output", "cmd_vel_topic", "use_sim_time"
     shared = given(values, *names)
-    own = shared | {"action_name": values["action_name"]}
+    own = shared | {"action_name": values["action_name"], "needs_watchdog": True}
     tf = [("/tf", "tf"), ("/tf_static", "tf_static")]
     nodes = [node("controller_node", namespace, own, tf), node("watchdog_node", namespace, shared)]
     return nodes + ([rviz(namespace, values["use_sim_time"], tf)] if values["rviz"] else [])

@@ -9,7 +9,7 @@ from std_msgs.msg import Float64MultiArray
 
 from robot_neurocontrol.base import Base
 from robot_neurocontrol.ros.graph import is_tool, owner
-from robot_neurocontrol.ros.inbox import Inbox
+from robot_neurocontrol.ros.inbox import Inbox, NeverExecuted
 from robot_neurocontrol.ros.messages import set_stamp
 
 ZERO = (0.0, 0.0)
@@ -39,7 +39,9 @@ class CommandPublisher:
 
     def _open(self, kind: type[Any]) -> None:
         # Depth 1: after a break in the network only the newest command is sent again.
-        self._publisher = self._node.create_publisher(kind, self._name, 1)
+        # A waiting executor would keep it alive, and its topic could not change type.
+        group = NeverExecuted()
+        self._publisher = self._node.create_publisher(kind, self._name, 1, callback_group=group)
         self.topic, self._kind, self._message = self._publisher.topic_name, kind, kind()
         if kind is TwistStamped:
             self._message.header.frame_id = self._base.base_frame

@@ -57,7 +57,7 @@ class ControllerNode(LoopNode):
         self._lock = Lock()  # the control loop holds it, except while it waits
         patience, source = tracking.patience, open_source(self, base, robot)
         commands = CommandPublisher(self, base, tracking.output)
-        driver = Driver(self, self._tracker, source, commands, control.odom_timeout, patience)
+        driver = Driver(self, self._tracker, source, commands, control, patience)
         frames = Frames(self, source, base.base_frame, patience)
         dispatcher = Dispatcher(self, driver, Planner(robot), frames, patience)
         self._driver, self._dispatcher = driver, dispatcher

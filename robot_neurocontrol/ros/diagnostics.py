@@ -62,7 +62,7 @@ class Diagnostics:
             tracker.reason,
             refusal,
             odometry,
-            driver.commands.problem(),
+            driver.obstacle(),
             "" if odometry else self._clock_problem(),
             held if driver.tracking and not odometry else "",
         ]

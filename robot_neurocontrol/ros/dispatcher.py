@@ -52,7 +52,7 @@ class Dispatcher:
     def start(self, state: State) -> bool:
         """Hand the tracker the next order, if that is ready."""
         order = self._next() if self._waiting else None
-        if order is None or not (math.isfinite(sum(state)) and self._driver.commands.heard):
+        if order is None or not math.isfinite(sum(state)) or self._driver.obstacle():
             return False
         plan, robot = order.plan.result(), Pose(state.x, state.y, state.yaw)
         frame = Pose() if order.relative else self._frames.locate(plan.frame, robot)
@@ -117,7 +117,7 @@ class Dispatcher:
         waited, driver = time.monotonic() - self._ready_at, self._driver
         if waited > self._patience:
             odometry = driver.problem()
-            reason = odometry or driver.commands.problem() or "the odometry is not finite"
+            reason = odometry or driver.obstacle() or "the odometry is not finite"
             self._refuse(order, Fault.ODOMETRY if odometry else Fault.INTERNAL, reason, True)
         elif waited > TRANSFORM_WAIT and not order.relative and not driver.problem():
             reason = self._frames.problem(order.plan.result().frame)

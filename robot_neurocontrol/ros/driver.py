@@ -9,8 +9,9 @@ from std_msgs.msg import Bool
 
 from robot_neurocontrol.control import Fault, Status, Tracker
 from robot_neurocontrol.ros.commands import ZERO, CommandPublisher
-from robot_neurocontrol.ros.graph import HEARTBEAT_TOPIC
+from robot_neurocontrol.ros.graph import GUARD_TOPIC, HEARTBEAT_TOPIC
 from robot_neurocontrol.ros.messages import NANO
+from robot_neurocontrol.ros.options import Control
 from robot_neurocontrol.ros.states import StateSource
 from robot_neurocontrol.signals import State
 
@@ -31,11 +32,11 @@ class Driver:
         tracker: Tracker,
         source: StateSource,
         commands: CommandPublisher,
-        timeout: float,
+        control: Control,
         patience: float,
     ) -> None:
         self.tracker, self.source, self.commands = tracker, source, commands
-        self._node, self._min_timeout, self._patience = node, timeout, patience
+        self._node, self._control, self._patience = node, control, patience
         self._heartbeat = node.create_publisher(Bool, HEARTBEAT_TOPIC, 1)
         self._beat_at = -math.inf
         self.state: State | None = None  # the last good sample
@@ -53,7 +54,7 @@ class Driver:
 
     @property
     def timeout(self) -> float:
-        return max(self._min_timeout, STALE_PERIODS * self.period)
+        return max(self._control.odom_timeout, STALE_PERIODS * self.period)
 
     def problem(self) -> str:
         """What is wrong with the odometry, with the remedy; empty if nothing is."""
@@ -64,6 +65,14 @@ class Driver:
                 f"the samples on {self.source.topic} are not finite or their stamps stand still; "
                 "resume the simulation or check the base's driver"
             )
+        return ""
+
+    def obstacle(self) -> str:
+        """Why no command should go out yet, with the remedy; empty if one may."""
+        if problem := self.commands.problem():
+            return problem
+        if self._control.needs_watchdog and not self._node.count_publishers(GUARD_TOPIC):
+            return "no watchdog is guarding the base; start watchdog_node in this namespace"
         return ""
 
     def take(self) -> State | None:

@@ -7,6 +7,7 @@ from rclpy.node import Node, NodeNameNonExistentError
 # A publisher on one of these topics says what its node is.
 SIMULATION_TOPIC = "simulation"
 HEARTBEAT_TOPIC = "driving"
+GUARD_TOPIC = "guarding"
 UNKNOWN_NODE = "_NODE_NAME_UNKNOWN_"
 
 

@@ -17,7 +17,9 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 BEST_EFFORT = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
-class _NeverExecuted(MutuallyExclusiveCallbackGroup):
+class NeverExecuted(MutuallyExclusiveCallbackGroup):
+    """Keeps an entity and its events out of the executor's wait set."""
+
     def can_execute(self, entity: Any) -> bool:
         return False
 
@@ -28,7 +30,7 @@ class Inbox:
     ) -> None:
         self.kind, self._raw, self._node = kind, raw, node
         self.subscription: Any = node.create_subscription(
-            kind, topic, lambda _: None, qos, callback_group=_NeverExecuted(), raw=raw
+            kind, topic, lambda _: None, qos, callback_group=NeverExecuted(), raw=raw
         )
         self.topic: str = self.subscription.topic_name
         self.sent_at = 0.0  # system time at which the last message taken was published

@@ -30,6 +30,7 @@ class Control(Settings):
     odom_timeout: float = setting(
         0.3, "s", "Odometry older than this, or than four of its periods, is stale.", 0.05, 60
     )
+    needs_watchdog: bool = setting(False, "", "Set off only once a watchdog_node is guarding.")
     save_model: bool = setting(True, "", "Keep what was learned under ROS_HOME, and load it.")
     accept_goal_pose: bool = setting(True, "", "Drive to poses on goal_pose, unless Nav2 runs.")
     action_name: str = setting("follow_path", "", "Name of the FollowPath action.")

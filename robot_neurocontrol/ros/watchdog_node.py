@@ -2,12 +2,12 @@
 
 import time
 
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, Empty
 
 from robot_neurocontrol.base import Base
 from robot_neurocontrol.options import Tracking
 from robot_neurocontrol.ros.commands import ZERO, CommandPublisher
-from robot_neurocontrol.ros.graph import HEARTBEAT_TOPIC
+from robot_neurocontrol.ros.graph import GUARD_TOPIC, HEARTBEAT_TOPIC
 from robot_neurocontrol.ros.inbox import BEST_EFFORT, Inbox
 from robot_neurocontrol.ros.options import WATCHDOG
 from robot_neurocontrol.ros.parameters import declare
@@ -27,6 +27,7 @@ class WatchdogNode(LoopNode):
         self._heartbeat = Inbox(self, Bool, HEARTBEAT_TOPIC, BEST_EFFORT)
         self._deadline: float | None = None  # set while the controller drives
         self._zeros_left = 0
+        self._guarding = False
 
     def cycle(self) -> None:
         beat = self._heartbeat.take(POLL)
@@ -40,10 +41,15 @@ class WatchdogNode(LoopNode):
         elif self._zeros_left:
             self._zeros_left -= 1
             self._commands.publish(ZERO, self.get_clock().now().nanoseconds)
+        elif not self._guarding and self._heartbeat.subscription.get_publisher_count():
+            # Discovery can take seconds. This tells the controller that it is over.
+            self.create_publisher(Empty, GUARD_TOPIC, 1)
+            self._guarding = True
 
     def wind_down(self) -> None:
         """Launch ends all its nodes together, so stay until the controller's fate is known."""
         leave_at = time.monotonic() + LINGER
+        self.cycle()
         while (self._deadline or self._zeros_left) and time.monotonic() < leave_at:
             self.cycle()
         self._commands.flush()

@@ -33,7 +33,7 @@ os.environ.update(localhost_only())
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 DOMAIN = 1 + os.getpid() % 100
-PATIENCE = 60.0  # s; only a failing test waits this long
+PATIENCE = 20.0  # s; only a failing test waits this long
 ZERO = (0.0, 0.0)
 _numbers = itertools.count()
 
@@ -72,6 +72,10 @@ class Process(subprocess.Popen):
                 command, stdout=file, stderr=file, env=environment, start_new_session=True
             )
 
+    def signal_group(self, number):
+        with suppress(ProcessLookupError):
+            os.killpg(self.pid, number)
+
     @property
     def log(self):
         return self._log.read_text()
@@ -99,11 +103,15 @@ class Rig:
         return self
 
     def __exit__(self, *_):
+        # Gently if possible: a killed node leaves shared memory behind, which slows discovery.
         for process in self.processes:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-            print(*process.args, process.log, sep="\n")
+            process.signal_group(signal.SIGCONT)
+            process.signal_group(signal.SIGINT)
+        for process in self.processes:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(6)
+            process.signal_group(signal.SIGKILL)
+            print(*process.args, f"\n{process.log}")
         for node in self._executor.get_nodes():
             node.destroy_node()
         self._executor.shutdown()
