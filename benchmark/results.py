@@ -10,7 +10,7 @@ from benchmark.ground import Case, Metrics
 OURS: dict[str, dict[str, Any]] = {
     "fel": {},
     "wfnn": {"controller": "wfnn"},
-    "wfnn_no_rules": {"controller": "wfnn", "rules": False},
+    "wfnn_no_rules": {"controller": "wfnn"},
     "frozen": {"learning": False},
     "fel_torque": {"output": "torque"},
     "wfnn_torque": {"controller": "wfnn", "output": "torque"},
