@@ -127,7 +127,9 @@ def main(suite: str, plants: list[str], peers: list[str], jobs: int | None, pass
         for name, result in tqdm(pool.imap_unordered(search, work), "tuning", len(work)):
             rows = sorted((load_tuned() | {name: result}).items())
             lines = ",\n".join(f"  {json.dumps(k)}: {json.dumps(row)}" for k, row in rows)
-            TUNED.write_text(f"{{\n{lines}\n}}\n")
+            draft = TUNED.with_suffix(".part")  # other searches are reading the file
+            draft.write_text(f"{{\n{lines}\n}}\n")
+            draft.replace(TUNED)
 
 
 if __name__ == "__main__":
