@@ -32,7 +32,7 @@ class Memory(dict[str, Learned]):
 
     def restore(self, snapshot: Snapshot) -> None:
         for name, part in self.items():
-            part.values.flat = snapshot[name]
+            part.values[:] = snapshot[name].reshape(part.values.shape)
             if part.covariance is not None:
                 part.covariance[:] = np.diag(snapshot[name + DEVIATIONS] ** 2)
 

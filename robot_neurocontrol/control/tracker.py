@@ -191,7 +191,7 @@ class Tracker:
     @property
     def reference(self) -> Reference | None:
         """Where the robot should have been at the last stamp, in the odometry's frame."""
-        return self._drive and self._drive.reference
+        return self._drive.reference if self._drive else None
 
     @property
     def error(self) -> Pose:

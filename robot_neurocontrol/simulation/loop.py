@@ -56,7 +56,8 @@ def simulate(
     end = start + (2 * schedule.duration + OVERTIME if duration is None else duration)
     log_every = max(1, round(LOG_PERIOD * plant.rate))
     rows: list[tuple[float, ...]] = []
-    targets, learned = [], []
+    targets: list[tuple[float, ...]] = []
+    learned = []
     while True:
         before = perf_counter()
         command = tracker.step(plant.odometry)
