@@ -54,14 +54,16 @@ def read_route(robot: Robot, points: Points) -> Route:
     if points.yaw is not None:
         yaw = np.unwrap(points.yaw)
         backwards = _backwards(steps, yaw[last[:-1]], yaw[first[1:]])
-        if backwards is not None and (robot.allow_reversing or not backwards.any()):
-            reverse, arrive, leave = backwards, yaw[first], yaw[last]
+        if backwards is not None:
+            reverse, arrive, leave = backwards & robot.allow_reversing, yaw[first], yaw[last]
+            turned_round = backwards & ~reverse  # the orientations at its ends no longer hold
+            holds = ~(np.append(turned_round, False) | np.append(False, turned_round))
             stop[1:-1] |= reverse[1:] != reverse[:-1]
             moved, turned = np.abs(np.diff(z)), np.diff(yaw)
             on_the_spot = moved < np.minimum(SPOT_RADIUS * np.abs(turned), radius / 2)
             spun = np.append(0.0, np.cumsum(turned * on_the_spot))
             swing = np.maximum.reduceat(spun, first) - np.minimum.reduceat(spun, first)
-            turning = np.flatnonzero(swing > SPOT_TURN)
+            turning = np.flatnonzero(holds & (swing > SPOT_TURN))
             stop[turning] = True
             turns = {int(i): _turn(yaw[first[i] : last[i] + 1]) for i in turning}
         leave[-1] = yaw[-1]

@@ -81,15 +81,18 @@ class Trajectory(Motion):
     def _drivable(self, robot: Robot) -> tuple[Motion, str]:
         """A motion that the robot can drive, and why and how it differs from this one."""
         motion: Motion = self
-        note, guessed = "", self.timed and self.points.yaw is None
-        sideways = self._sideways
-        if sideways is not None and not guessed and slips(self, sideways):
+        note, guessed, sideways = "", self.points.yaw is None, self._sideways
+        if sideways is None:
+            if haste(robot, self) <= 1 and (robot.allow_reversing or not reverses(self)):
+                return self, ""
+            return plan(robot, self.points), "was timed for another robot"
+        if not guessed and slips(self, sideways):
             motion, sideways = steered(self, sideways, has_yaw=True)
             note, guessed = "does not face the way it travels: its yaw is corrected", True
         if not robot.allow_reversing and reverses(motion):
             return plan(robot, self.points), f"reverses, and allow_reversing is off: {AS_PATH}"
         hasty = haste(robot, motion) > 1.001
-        if guessed and sideways is not None:
+        if guessed:
             if slips(motion, sideways) or strays(motion, self.points, robot.path_tolerance):
                 return plan(robot, self.points), f"is not one smooth drive: {AS_PATH}"
             if hasty:
