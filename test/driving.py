@@ -68,7 +68,7 @@ class Loop:
 
     def assert_at_rest(self):
         assert tuple(self.commands[-1]) == (0, 0)
-        for _ in range(round(self.plant.rate)):
+        for _ in range(round(3 * self.plant.rate)):  # the base's own integral must unwind
             self.plant.step()
         assert max(map(abs, self.robot.rim_speeds(*self.plant.truth[4:]))) < 0.02
 

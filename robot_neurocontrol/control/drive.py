@@ -86,8 +86,7 @@ class Drive:
                     law.restart(screen.t, self.now)
             elif supervisor.blocked(dt, self.now, self.error, verdict is Verdict.SLIPPED):
                 if learning:
-                    law.restore(self._snapshots[0])
-                self.forget_snapshots()
+                    self.unlearn()
                 self._wait(pose)
                 self.error = pose.locate(*self.now[:3])
             else:
@@ -96,7 +95,7 @@ class Drive:
         if self.schedule.over and self._arrived(pose, dt):
             return True
         ahead = self.schedule.reference(law.model.delay + screen.period / 2)
-        law.drive(self.error, ahead, screen.hold, not supervisor.waiting)
+        law.drive(self.error, ahead, screen.hold, supervisor.speed if supervisor.waiting else None)
         return False
 
     def _advance(self, pose: Pose, dt: float) -> None:
@@ -113,8 +112,15 @@ class Drive:
         self._advance(pose, self._screen.period)
         self._law.restart(self._screen.t, self.now)
 
+    def unlearn(self, whole_drive: bool = False) -> None:
+        """Go back to the model from before the trouble began."""
+        self._law.restore(self._first if whole_drive else self._snapshots[0])
+        while len(self._snapshots) > 1:
+            self._snapshots.pop()
+
     def forget_snapshots(self) -> None:
-        self._snapshots = deque([self._law.memory.snapshot()], maxlen=SNAPSHOTS)
+        self._first = self._law.memory.snapshot()
+        self._snapshots = deque([self._first], maxlen=SNAPSHOTS)
         self._since_snapshot = 0.0
 
     def _take_snapshot(self, dt: float) -> None:

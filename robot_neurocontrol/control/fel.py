@@ -21,6 +21,8 @@ FROZEN_DOUBT = 2.5  # times the delay's deviation, when no learning will correct
 SPEED_LOOP, SPEED_FILTER = 1.3, 3.0  # in bandwidths
 DISTURBANCE, FROZEN_DISTURBANCE = 1.5, 0.5  # in bandwidths
 AUTHORITY = 0.5  # of the acceleration limits, for closing a large error
+MAX_CORRECTION = 0.3  # of full scale, that feedback may add to a wheel's velocity command
+NUDGE = 0.1  # of full scale, by which a velocity command may lead a robot that is held
 FADE_SPEED = 0.05  # of the top speed
 DEAD_BAND = 0.07  # of full scale; the deviation before anything is learned
 BAND_WIDTH = 0.013  # of full scale; the effort over which the boost changes sign
@@ -81,11 +83,11 @@ class Fel:
             observer.set_model(model.inertia[i], model.damping[i], model.delay)
             observer.update(t, speed[i] - planned[i], fast, slow)
 
-    def drive(self, error: Pose, ahead: Reference, dt: float, insist: bool) -> None:
+    def drive(self, error: Pose, ahead: Reference, dt: float, held_to: float | None) -> None:
         """Send an effort. `ahead` is the reference in the middle of the time that it will act.
 
-        Unless told to `insist`, it leaves disturbances alone, so as not to fight whatever holds
-        or slows the robot.
+        If something has `held_to` a speed, in m/s at the rim, the law does not fight that. It
+        leaves disturbances alone, and asks for so little more that a release brings no lunge.
         """
         actuator, model, slip = self.actuator, self.model, self.estimator.slip
         per_v, per_omega, robot = actuator.per_v, actuator.per_omega, actuator.robot
@@ -117,16 +119,24 @@ class Fel:
 
         # Eq. 9 of Lee et al.: the network's output for the reference, plus the feedback.
         feed_forward = model.network.forward(self._features(planned, planned_accel, dt)).tolist()
-        effort = []
+        corrections = []
         for i, surplus in enumerate((drive, turn)):
             inertia, damping = model.inertia[i], model.damping[i]
             gain = max(SPEED_LOOP * self.bandwidth, damping / inertia)
             push = accel[i] + gain * (wanted[i] - planned[i] - surplus)
             if actuator.takes_torque:
                 push = clip(push, actuator.top_accel[i])
-            correction = inertia * (push - planned_accel[i]) + damping * surplus
-            effort.append(feed_forward[i] + correction - insist * self.observers[i].disturbance)
-        sent = self._send((effort[0], effort[1]), dt)
+            disturbance = self.observers[i].disturbance if held_to is None else 0.0
+            corrections.append(
+                inertia * (push - planned_accel[i]) + damping * surplus - disturbance
+            )
+        most = math.inf if actuator.takes_torque else MAX_CORRECTION
+        drive, turn = shrink((corrections[0], corrections[1]), (most, most), most)
+        effort = feed_forward[0] + drive, feed_forward[1] + turn
+        if held_to is not None and not actuator.takes_torque:
+            ceiling = held_to * per_v + NUDGE + 2 * model.boost_doubt
+            effort = shrink(effort, (ceiling, ceiling))
+        sent = self._send(effort, dt)
         self.observers[0].sent(sent[0] - feed_forward[0])
         self.observers[1].sent(sent[1] - feed_forward[1])
 

@@ -61,6 +61,11 @@ class InverseModel:
         self.delay_doubt = math.sqrt(self.fit.covariance[-1, -1])
 
     @property
+    def boost_doubt(self) -> float:
+        """The deviation of the dead band."""
+        return math.sqrt(self.fit.covariance.diagonal()[WEIGHTS:-1].min())
+
+    @property
     def accel(self) -> list[float]:
         """The measured accelerations, filtered."""
         accel: list[float] = self._filter[2, ACCEL : ACCEL + 2].tolist()

@@ -10,7 +10,7 @@ from robot_neurocontrol.signals import Pose, Reference
 # The disturbance that a healthy base may show: a dead band, a wrong gain, and an unlearned lag.
 USUAL, USUAL_SHARE, USUAL_LAG = 0.1, 0.15, 0.5  # of full scale, of the speed, s
 USUAL_TORQUE = 0.9  # of full scale
-SLUGGISH = 1.0
+SLUGGISH = 1.0  # s; a base that gains speed with up to this lag is loaded, not held
 CONFIRM_TIME = 0.25  # s
 FREE_TIME, FREE_SHARE = 0.5, 0.85  # s at this part of the planned speed end the wait
 PROGRESS = 0.1  # s at top speed
@@ -46,12 +46,8 @@ class Supervisor:
             usual = USUAL + USUAL_SHARE * speed + USUAL_LAG * self._accel
         disturbance = 0.0
         for observer, accel in zip(law.observers, law.model.accel, strict=True):
-            sluggish = (
-                0.0
-                if actuator.takes_torque or accel * observer.disturbance > 0
-                else abs(accel) * SLUGGISH
-            )
-            disturbance += max(abs(observer.disturbance) - sluggish, 0.0)
+            lagging = not actuator.takes_torque and accel * observer.disturbance < 0
+            disturbance += max(abs(observer.disturbance) - lagging * SLUGGISH * abs(accel), 0.0)
         self._unusual = self._unusual + dt if disturbance > usual else 0.0
         self._slips = self._slips * (1 - min(dt, 1.0)) + slipped
         return (

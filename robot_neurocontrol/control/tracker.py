@@ -85,6 +85,8 @@ class Tracker:
             if self.status is Status.TRACKING and verdict is not Verdict.DROPPED:
                 self._act(verdict)
         except FaultError as error:
+            if self.learning and self._driving and self._drive:
+                self._drive.unlearn(whole_drive=error.fault is Fault.REVERSED)
             self.stop(error.fault, str(error))
             if self.stopping:
                 self._wind_down(blind=False)
