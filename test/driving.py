@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy.spatial import cKDTree
 
 from robot_neurocontrol import Robot, Tracker
 from robot_neurocontrol.signals import Pose
@@ -31,10 +32,14 @@ class Loop:
         self.trajectory = SHAPES[shape](robot) if isinstance(shape, str) else shape
         start = Pose(*self.trajectory.first[:3])
         self.plant = Plant(robot, Faults(**faults or {}), self.output, rate, start)
-        self.truths, self.commands, self.errors = [], [], []
         while self.plant.odometry is None:
             self.plant.step()
-        self.tracker.follow(self.trajectory)
+        self.follow()
+
+    def follow(self, **where):
+        self.tracker.follow(self.trajectory, **where)
+        self.start, self.truths, self.commands, self.errors = self.plant.odometry.t, [], [], []
+        return self
 
     def run(self, seconds=100.0, sense=unchanged, act=unchanged):
         """Until the tracker stops. `sense` changes or loses a sample, and `act` a command."""
@@ -52,13 +57,12 @@ class Loop:
 
     def rms(self, start=0.0, end=math.inf):
         """The true error against the original schedule."""
-        truths = np.array([row for row in self.truths if start <= row.t < end])
-        return rms(np.hypot(*(truths[:, 1:3] - self.trajectory.samples(truths[:, 0])[:, :2]).T))
+        truths = np.array([row for row in self.truths if start <= row.t - self.start < end])
+        references = self.trajectory.samples(truths[:, 0] - self.start)
+        return rms(np.hypot(*(truths[:, 1:3] - references[:, :2]).T))
 
     def off_path(self):
         """The robot's greatest distance from the path, whatever the time."""
-        from scipy.spatial import cKDTree
-
         path = self.trajectory.samples(np.arange(0, self.trajectory.duration, 0.002))[:, :2]
         return cKDTree(path).query(np.array(self.truths)[:, 1:3])[0].max()
 

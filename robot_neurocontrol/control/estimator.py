@@ -80,6 +80,9 @@ class Estimator:
         if math.hypot(miss[0], miss[1]) > far or abs(miss[2]) > wide:
             return False
 
+        # A speed that is only noise says nothing of the calibration, and in time would bias it.
+        arc *= v * v > 9 * self.speed_noise
+        angle *= (omega * h) ** 2 > 9 * self.speed_noise
         fade, skewed, slipped = math.exp(-dt / DRIFT_TIME), h * h * angle, v * angle
         F[0, 2:] = (-dy, cos * arc, 0, cos * skewed, sin * slipped, sin * angle, cos * dv, 0,
                     cos * dt, -sin * dt, 0)  # fmt: skip

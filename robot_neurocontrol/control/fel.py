@@ -15,6 +15,7 @@ from robot_neurocontrol.networks import Array
 from robot_neurocontrol.signals import Pose, Reference
 
 TOP_BANDWIDTH = 9.0  # rad/s
+MAX_STEP = 0.37  # rad per sample; any more, and a wrong delay makes the loop chatter
 MARGIN = 0.5  # rad; the phase that what cannot be predicted may cost at the bandwidth
 DELAY_SHARE, LAG_SHARE = 0.3, 0.1  # of the learned delay and lag, which count as such
 FROZEN_DOUBT = 2.5  # times the delay's deviation, when no learning will correct a wrong guess
@@ -71,12 +72,13 @@ class Fel:
             estimator.omega + estimator.late_omega * now.turn_accel,
         )
         planned = actuator.scaled(now.v, now.omega + estimator.slip * now.turn_accel)
-        model.observe(t, dt, speed, learning)
+        model.observe(t, dt, speed, actuator.scaled(now.accel, now.turn_accel), learning)
 
         doubt = model.delay_doubt * (1.0 if learning else FROZEN_DOUBT)
         lag = 0.0 if actuator.takes_torque else max(model.inertia)
         unknown = period / 2 + doubt + DELAY_SHARE * model.delay + LAG_SHARE * lag
-        bandwidth = self.bandwidth = 1 / math.hypot(unknown / MARGIN, 1 / TOP_BANDWIDTH)
+        bandwidth = 1 / math.hypot(unknown / MARGIN, 1 / TOP_BANDWIDTH)
+        bandwidth = self.bandwidth = min(bandwidth, MAX_STEP / period)
         fast = SPEED_FILTER * bandwidth
         slow = (DISTURBANCE if learning else FROZEN_DISTURBANCE) * bandwidth
         for i, observer in enumerate(self.observers):
@@ -140,10 +142,9 @@ class Fel:
         self.observers[0].sent(sent[0] - feed_forward[0])
         self.observers[1].sent(sent[1] - feed_forward[1])
 
-    def brake(self, dt: float) -> None:
+    def brake(self, speed: Pair, dt: float) -> None:
         """Send the torque that brings the robot to rest within its limits."""
         actuator, inertia = self.actuator, self.model.inertia
-        speed = actuator.scaled(self.estimator.v, self.estimator.omega)
         push = shrink((-self.bandwidth * speed[0], -self.bandwidth * speed[1]), actuator.top_accel)
         self._send((inertia[0] * push[0], inertia[1] * push[1]), dt)
 

@@ -22,7 +22,22 @@ ERROR_MEMORY = 0.5  # s
 MEMORY = 100.0  # s for the covariance to grow back to its prior
 SURPRISE = 0.025  # an error of this size for one second makes the weights as unsure as at first
 RELAX_PERIOD = 0.09  # s
+EXCITING = 0.002  # 1/s; a planned acceleration that there is something to learn from
+AFTERMATH = 5.0  # s for which there still is
 BOOST_BOUND = 3.0  # deviations
+
+
+def low_pass(dt: float) -> tuple[tuple[float, ...], ...]:
+    """Advances three equal first-order stages in a row and their input, which is held. Exact."""
+    p = CUTOFF * dt
+    a = math.exp(-p)
+    b, c = a * p, a * p * p / 2
+    return (
+        (a, 0.0, 0.0, 1 - a),
+        (b, a, 0.0, 1 - a - b),
+        (c, b, a, 1 - a - b - c),
+        (0.0, 0.0, 0.0, 1.0),
+    )
 
 
 class InverseModel:
@@ -61,6 +76,11 @@ class InverseModel:
         self.delay_doubt = math.sqrt(self.fit.covariance[-1, -1])
 
     @property
+    def excited(self) -> bool:
+        """Whether the motion has changed lately."""
+        return self._t < max(self._excited) + AFTERMATH
+
+    @property
     def boost_doubt(self) -> float:
         """The deviation of the dead band."""
         return math.sqrt(self.fit.covariance.diagonal()[WEIGHTS:-1].min())
@@ -77,43 +97,51 @@ class InverseModel:
         effort, nothing = self._actuator.effort, (0.0,) * self.boost_weights.size
         self.sent = effort[0], *nothing, effort[1], *nothing  # for each channel: effort, beta
         self._filter = np.tile(self._features(speed, ZERO, 0.0) + self.sent, (4, 1))
-        self._times, self._past = [t - MAX_DELAY - 1, t], [self._filter[1:3, FEATURES:]] * 2
+        self._t, self._times, self._past = (
+            t,
+            [t - 2 * MAX_DELAY],
+            [self._filter[:, FEATURES:].copy()],
+        )
+        self._excited = [t, t]
         self._settled = t + (0.0 if max(map(abs, speed + effort)) < 0.05 else 1.5)
 
-    def observe(self, t: float, dt: float, speed: Pair, learning: bool) -> None:
-        """Take in the speed measured at `t`. What is in `sent` was held until then."""
+    def observe(
+        self, t: float, dt: float, speed: Pair, planned_accel: Pair, learning: bool
+    ) -> None:
+        """Take in the speed measured at `t`. What is in `sent` was held until then.
+
+        In steady motion a channel shows only noise and the feedback's answer to it. That would
+        teach the inverse of the feedback, so such a channel neither learns nor forgets.
+        """
         last, self._speed = self._speed, speed
         mean = (last[0] + speed[0]) / 2, (last[1] + speed[1]) / 2
         accel = (speed[0] - last[0]) / dt, (speed[1] - last[1]) / dt
         self._filter[3] = self._features(mean, accel, dt) + self.sent
-
-        # Three equal first-order stages in a row, exact for an input that is held.
-        p = CUTOFF * dt
-        a = math.exp(-p)
-        b, c = a * p, a * p * p / 2
-        stages = ((a, 0, 0, 1 - a), (b, a, 0, 1 - a - b), (c, b, a, 1 - a - b - c), (0, 0, 0, 1))
-        self._filter = np.dot(stages, self._filter)
-        self._times.append(t)
-        self._past.append(self._filter[1:3, FEATURES:])
+        self._times.append(t - dt)
+        self._past.append(self._filter[:, FEATURES:])
+        self._t, self._filter = t, np.dot(low_pass(dt), self._filter)
         if self._times[1] < t - MAX_DELAY:
             del self._times[0], self._past[0]
         self.error = ZERO
-        if learning and t >= self._settled:
+        for i in 0, 1:
+            if abs(planned_accel[i]) > EXCITING:
+                self._excited[i] = t
+        if learning and t >= self._settled and self.excited:
             self._learn(t, dt)
 
     def _learn(self, t: float, dt: float) -> None:
         """The error is the effort applied less the network's output: Eq. 13 of Lee et al."""
         then = t - self.delay
-        index = min(bisect(self._times, then), len(self._times) - 1)
-        start, end = self._times[index - 1 : index + 1]
-        old, new = self._past[index - 1 : index + 1]
-        past = (old + (then - start) / (end - start) * (new - old)).reshape(4, -1)
+        index = bisect(self._times, then) - 1
+        past = np.dot(low_pass(then - self._times[index])[1:3], self._past[index]).reshape(4, -1)
         *second, drive, turn = (past[:, 0] - past[:, 1:].dot(self.boost_weights)).tolist()
         features, jacobian = self._filter[2, :FEATURES], self._jacobian
         jacobian[0, :FEATURES] = jacobian[1, FEATURES:WEIGHTS] = features
         jacobian[:, WEIGHTS:-1] = past[2:, 1:]
         # The third stage's input less its output is its rate of change.
         jacobian[0, -1], jacobian[1, -1] = CUTOFF * (second[0] - drive), CUTOFF * (second[1] - turn)
+        if t > (oldest := min(self._excited)) + AFTERMATH:
+            jacobian[self._excited.index(oldest)] = 0.0
         modelled = self.network.forward(features).tolist()
         error = self.error = drive - modelled[0], turn - modelled[1]
 

@@ -34,6 +34,7 @@ class Screen:
         self.dt = 0.0  # s between the last two samples taken
         self.hold = 0.0  # s for which the last command has stood, at most
         self.dropped = 0
+        self.twist: tuple[float, float] | None = None  # of the newest sample, if fresh and possible
 
     @property
     def t(self) -> float:
@@ -51,6 +52,7 @@ class Screen:
         self._seen = t
         self.hold = t - seen if 0 < t - seen < 1.5 * self.period else self.period
         possible = self._rim(v, omega) < 5 * robot.max_wheel_speed
+        self.twist = (v, omega) if possible and t > seen else None
         if not (possible and abs(t) + abs(x) + abs(y) + abs(yaw) < MAX_VALUE):
             return self._drop()
         if last is None:

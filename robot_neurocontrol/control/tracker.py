@@ -82,14 +82,16 @@ class Tracker:
         learning = self.learning and self._driving and not self.waiting
         try:
             verdict = self._screen.take(State(*map(float, state)), learning)
-            if self.status is Status.TRACKING and verdict is not Verdict.DROPPED:
+            if self.stopping:
+                self._wind_down(verdict is Verdict.BLIND)
+            elif self.status is Status.TRACKING and verdict is not Verdict.DROPPED:
                 self._act(verdict)
         except FaultError as error:
             if self.learning and self._driving and self._drive:
                 self._drive.unlearn(whole_drive=error.fault is Fault.REVERSED)
             self.stop(error.fault, str(error))
             if self.stopping:
-                self._wind_down(blind=False)
+                self._wind_down(blind=True)
         return self._actuator.command
 
     def stop(self, fault: Fault | None = None, reason: str = "") -> None:
@@ -116,9 +118,6 @@ class Tracker:
 
     def _act(self, verdict: Verdict) -> None:
         screen, actuator, patience = self._screen, self._actuator, self.settings.patience
-        if self.stopping:
-            self._wind_down(verdict is Verdict.BLIND)
-            return
         gap = screen.dt if verdict is Verdict.RESUMED and self._driving else screen.blind_for
         if gap > patience:
             raise FaultError(Fault.ODOMETRY, f"no usable odometry for {patience:g} s")
@@ -160,15 +159,20 @@ class Tracker:
         )
 
     def _wind_down(self, blind: bool) -> None:
-        """Ramp the speed to zero, or brake by torque, since zero torque only coasts."""
-        actuator, hold = self._actuator, self._screen.hold
+        """Ramp the speed to zero, or brake by torque, since zero torque only coasts.
+
+        Braking needs only the twist, so it goes on when the pose or the clock has failed.
+        """
+        actuator, hold, twist = self._actuator, self._screen.hold, self._screen.twist
         self._stopping_for += hold
-        speed = actuator.scaled(self._estimator.v, self._estimator.omega)
-        rolling = abs(speed[0]) + abs(speed[1]) > BRAKED
         longest = 3 + 5 / min(actuator.top_accel)  # s, even with a heavy load
-        if actuator.takes_torque and rolling and not blind and self._stopping_for < longest:
-            self.law.brake(hold)
-        elif actuator.send(ZERO, hold) == ZERO:
+        if actuator.takes_torque and self._stopping_for < longest:
+            if twist is None and not blind:
+                return
+            if twist and sum(map(abs, speed := actuator.scaled(*twist))) > BRAKED:
+                self.law.brake(speed, hold)
+                return
+        if actuator.send(ZERO, hold) == ZERO:
             self._finish()
 
     def _finish(self) -> None:
