@@ -31,6 +31,7 @@ from robot_neurocontrol.ros.messages import NANO, nanoseconds, state_of
 from robot_neurocontrol.settings import InputError
 from robot_neurocontrol.signals import State
 from robot_neurocontrol.simulation import Faults, Run
+from robot_neurocontrol.simulation.loop import _at
 from robot_neurocontrol.trajectory import Trajectory, resolve
 
 POLL = 0.02  # s
@@ -87,8 +88,10 @@ class _Recorder:
             Inbox(node, Odometry, "ground_truth", QUEUE),
             Inbox(node, kind, topic, QUEUE),
             Inbox(node, JointState, "learned", QUEUE),
+            Inbox(node, Odometry, "target", QUEUE),
         ]
         self.truth: list[State] = []
+        self._targets: list[State] = []
         self._commands: list[Any] = []
         self._learned: list[tuple[float, dict[str, float]]] = []
         self._report = {"status": "idle", "reason": ""}
@@ -104,12 +107,13 @@ class _Recorder:
         return ended and 0 < len(self._commands) < len(self.truth) and not any(self._commands[-1])
 
     def read(self) -> None:
-        reports, truth, commands, learned = (inbox.drain() for inbox in self._inboxes)
+        reports, truth, commands, learned, targets = (inbox.drain() for inbox in self._inboxes)
         for report in reports:
             self._report = {each.key: each.value for each in report.status[0].values}
         for state in map(state_of, truth):
             if not self.truth or state.t > self.truth[-1].t:
                 self.truth.append(state)
+        self._targets += map(state_of, targets)
         self._commands += map(command_of, commands)
         for each in learned:
             values = dict(zip(each.name, each.position, strict=True))
@@ -120,6 +124,7 @@ class _Recorder:
         table = np.array(self.truth[: len(commands)])
         start = self._learned[0][0]  # the first stamp that the controller saw
         t = table[:, 0] - start
+        targets = [(each.t - start, *each[1:]) for each in self._targets]
         first_command = t[np.argmax(commands.any(axis=1))]
         changes = [(float(first_command + when), name) for when, name in faults.changes()]
         return Run(
@@ -129,7 +134,7 @@ class _Recorder:
             reason=self._report["reason"],
             t=t,
             truth=table[:, 1:],
-            reference=schedule.samples(t)[:, :5],
+            reference=schedule.samples(t)[:, :5] if schedule.timed else _at(t, targets),
             commands=commands,
             learned=[(when - start, values) for when, values in self._learned],
             changes=[change for change in changes if change[0] <= t[-1]],

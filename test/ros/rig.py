@@ -33,7 +33,9 @@ os.environ.update(localhost_only())
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 DOMAIN = 1 + os.getpid() % 100
-PATIENCE = 20.0  # s; only a failing test waits this long
+PATIENCE = 60.0  # s; only a failing test waits this long
+ANSWER_TIME = 3.0  # s that a base waits for a controller that is driving it
+CATCH_UP_TIME = 0.1  # s without a command that show a controller has read all earlier samples
 ZERO = (0.0, 0.0)
 _numbers = itertools.count()
 
@@ -137,8 +139,10 @@ class Rig:
     def controller(self, *arguments, **parameters):
         """Start one, and wait until it runs."""
         self._reports.clear()
+        # On a busy computer a late sample only means that this process had to wait its turn.
+        parameters.setdefault("odom_timeout", 2 * ANSWER_TIME)
         process = self.start("controller_node", *arguments, **parameters)
-        self.until(lambda: self.report() or process.ended)
+        self.until(lambda: self.report(parameters.get("namespace")) or process.ended)
         assert not process.ended
         return process
 
@@ -197,8 +201,8 @@ class Rig:
 class Base:
     """A base that holds its last command for ever.
 
-    Its time runs a few times faster than real time, but waits for a controller that has been
-    answering, so that a busy computer does not change the outcome.
+    While it is driven it takes one step for each command, at most `speed` times faster than real
+    time, so that a busy computer does not change the outcome. Otherwise it runs in real time.
     """
 
     def __init__(
@@ -221,7 +225,8 @@ class Base:
         self.commands, self.ages = [], []
         self.silent = self.paused = False
         self.edit = None  # changes each State before it is published
-        self._stepped_at, self._answered, self._expected = 0.0, 0, False
+        self._step_at = self._stepped_at = 0.0
+        self._driven = False
         self._odom = node.create_publisher(Odometry, odom_topic, qos) if odom_topic else None
         self._joints = node.create_publisher(JointState, "joint_states", qos)
         node.create_subscription(kind, command_topic or default_topic, self._take, 1000)
@@ -238,6 +243,10 @@ class Base:
         return math.hypot(self.truth.x - x, self.truth.y - y)
 
     def _take(self, message):
+        if self._driven:
+            self._step_at = self._stepped_at + 1 / self.plant.rate / self.speed
+        else:
+            self._step_at = time.monotonic() + CATCH_UP_TIME
         if isinstance(message, Float64MultiArray):
             self.commands.append(tuple(message.data))
             return
@@ -247,11 +256,12 @@ class Base:
         self.commands.append((message.linear.x, message.angular.z))
 
     def tick(self):
-        waited, answered = time.monotonic() - self._stepped_at, len(self.commands) > self._answered
-        if waited < (0.2 if self._expected and not answered else 1 / self.plant.rate / self.speed):
+        now = time.monotonic()
+        if now < self._step_at:
             return
-        self._stepped_at, self._answered = time.monotonic(), len(self.commands)
-        self._expected = answered and not self.silent
+        self._driven = bool(self.commands) and not (self.stopped or self.silent)
+        self._stepped_at = now
+        self._step_at = now + (ANSWER_TIME if self._driven else 1 / self.plant.rate)
         if not self.paused:
             self.plant.step(self.commands[-1] if self.commands else None)
         if not self.silent and self.plant.odometry:

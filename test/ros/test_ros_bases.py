@@ -12,10 +12,10 @@ from rig import LONG, JointState, Odometry, Twist, TwistStamped, path, set_off
 def test_two_robots_side_by_side_each_with_its_own_type_rate_and_qos(rig):
     left, right = f"{rig.namespace}/left", f"{rig.namespace}/right"
     slow = rig.base(namespace=left, kind=TwistStamped, rate=10, qos=qos_profile_sensor_data)
-    fast = rig.base(namespace=right, kind=Twist, rate=200, speed=1)
+    fast = rig.base(namespace=right, kind=Twist, rate=200)
     slow.epoch = 100.0  # a clock of its own
     for namespace, x in (left, 2), (right, 0.5):
-        rig.start("controller_node", namespace=namespace)
+        rig.controller(namespace=namespace)
         publisher = rig.node.create_publisher(type(LONG), f"{namespace}/trajectory", 1)
         rig.send(path((0, 0), (x, 0), frame=""), publisher)
     rig.until(lambda: all(rig.report(each).get("status") == "done" for each in (left, right)))

@@ -43,7 +43,7 @@ def test_a_damaged_file_is_left_alone_by_a_simulation_and_set_aside_by_the_robot
     saved.parent.mkdir(parents=True)
     saved.write_text("{ cut short")
     plant = rig.start("plant_node", lockstep=True)
-    controller = rig.controller(odom_timeout=5)
+    controller = rig.controller()
     rig.send(path((0, 0), (1, 0)))
     rig.until(lambda: (saved.parent / "simulated" / saved.name).exists())
     assert saved.read_text() == "{ cut short"

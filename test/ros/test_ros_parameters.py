@@ -67,15 +67,17 @@ def test_the_lockstep_plant_steps_once_per_command_inside_its_namespace(rig):
 
 
 def test_a_plant_with_no_namespace_holds_its_command_and_leaves_when_a_robot_appears(rig):
-    plant = rig.start("plant_node", namespace="/", start_y=2)
-    odometry, command = rig.listen(Odometry, "/odom"), Twist()
+    # Not on /cmd_vel or /odom, where a real robot on this computer may be.
+    topics = {"cmd_vel_topic": f"{rig.namespace}/cmd_vel", "odom_topic": f"{rig.namespace}/odom"}
+    plant = rig.start("plant_node", namespace="/", start_y=2, **topics)
+    odometry, command = rig.listen(Odometry, "odom"), Twist()
     command.linear.x = 1.0
-    rig.send(command, rig.node.create_publisher(Twist, "/cmd_vel", 1))
+    rig.send(command, rig.node.create_publisher(Twist, "cmd_vel", 1))
     rig.until(lambda: odometry and odometry[-1].pose.pose.position.x > 0.5)
     assert odometry[-1].pose.pose.position.y == pytest.approx(2)
     assert not rig.node.count_publishers("/tf")
 
-    rig.base(odom_topic="/platform/odom")
+    rig.base(odom_topic="platform/odom", command_topic="platform/cmd_vel")
     rig.until(lambda: plant.ended)
     assert plant.returncode == 2
     assert "/platform/odom and may be a real robot" in plant.log

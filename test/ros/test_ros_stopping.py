@@ -97,7 +97,7 @@ def test_torque_from_joint_states_brakes_to_rest_on_stop_and_on_a_signal(rig):
 @pytest.mark.parametrize("trouble", ["silent", "paused"])
 def test_stale_odometry_zeroes_the_base_and_the_drive_resumes_gently(rig, trouble):
     base = rig.base(kind=TwistStamped, speed=1)
-    rig.controller(use_sim_time=trouble == "paused", max_speed=0.5)
+    rig.controller(use_sim_time=trouble == "paused", max_speed=0.5, odom_timeout=0.3)
     rig.send(path((0, 0), (2, 0)))
     rig.until(lambda: base.truth.x > 0.3)
 
@@ -119,7 +119,7 @@ def test_stale_odometry_zeroes_the_base_and_the_drive_resumes_gently(rig, troubl
 
 def test_odometry_that_stays_away_is_a_fault(rig):
     base = rig.base()
-    rig.controller(patience=1)
+    rig.controller(patience=1, odom_timeout=0.3)
     set_off(rig, base)
     base.silent = True
     rig.until_status("fault")
