@@ -1,0 +1,197 @@
+"""What controller_node costs: `python -m benchmark.node_cost [latency] [memory] [start]`."""
+
+import itertools
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path as FilePath
+
+import click
+import numpy as np
+import rclpy
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry, Path
+from rclpy.node import Node
+from visualization_msgs.msg import MarkerArray
+
+from robot_neurocontrol import Robot
+from robot_neurocontrol.options import CONTROLLERS
+from robot_neurocontrol.ros.commands import command_of
+from robot_neurocontrol.ros.inbox import LATCHED, Inbox
+from robot_neurocontrol.ros.isolation import localhost_only
+from robot_neurocontrol.ros.messages import set_odometry
+from robot_neurocontrol.ros.paths import encode
+from robot_neurocontrol.simulation import Plant
+from robot_neurocontrol.trajectory import Points
+
+ECHO = """
+import rclpy
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
+from rclpy.qos import qos_profile_sensor_data
+
+rclpy.init()
+node = rclpy.create_node("echo")
+publisher = node.create_publisher(Twist, "cmd_vel", 1)
+node.create_subscription(
+    Odometry, "odom", lambda odometry: publisher.publish(odometry.twist.twist),
+    qos_profile_sensor_data,
+)
+rclpy.spin(node)
+"""
+PATIENCE = 30.0  # s
+WARM_UP = 2.0  # s
+NAMESPACES = (f"/cost_{os.getpid()}_{number}" for number in itertools.count())
+
+
+@contextmanager
+def running(*command: str) -> Iterator[int]:
+    """Gives the process's id, and ends it as Ctrl-C would."""
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdout=quiet, stderr=quiet, start_new_session=True) as process:
+        try:
+            yield process.pid
+        finally:
+            os.killpg(process.pid, signal.SIGINT)
+
+
+class Bench:
+    """A simulated base, the process that answers it, and RViz's subscriptions."""
+
+    def __init__(self, stack: ExitStack, controller: str, rate: float) -> None:
+        namespace = next(NAMESPACES)
+        program = ["-m", "robot_neurocontrol.ros.controller_node", "--ros-args"]
+        program += ["-p", f"controller:={controller}", "-p", "save_model:=false"]
+        if controller == "echo":
+            program = ["-c", ECHO, "--ros-args"]
+        self._pid = stack.enter_context(
+            running(sys.executable, *program, "-r", f"__ns:={namespace}")
+        )
+        node = Node("base", namespace=namespace)
+        stack.callback(node.destroy_node)
+        self.plant, self._epoch_ns = Plant(Robot.load("default"), rate=rate), time.time_ns()
+        self._odom = node.create_publisher(Odometry, "odom", 10)
+        self._paths = node.create_publisher(Path, "trajectory", LATCHED)
+        self._commands, self._message = Inbox(node, Twist, "cmd_vel", 10), Odometry()
+        self._shown = [
+            Inbox(node, Path, "reference", LATCHED, raw=True),
+            Inbox(node, Path, "trail", LATCHED, raw=True),
+            Inbox(node, MarkerArray, "markers", 1, raw=True),
+        ]
+        deadline = time.monotonic() + PATIENCE
+        while not self._commands.subscription.get_publisher_count():
+            if time.monotonic() > deadline:
+                raise click.ClickException(f"{controller} did not start")
+            time.sleep(0.1)
+
+    def send_route(self) -> None:
+        """200 m of slalom from where the robot is, which takes a few minutes."""
+        x = np.linspace(0, 200, 4000)
+        points = Points(None, self.plant.truth.x + x, np.sin(self.plant.truth.x + x), None)
+        self._paths.publish(encode("odom", points, 0))
+
+    def exchange(self, timeout: float) -> float:
+        """Seconds from a sample to its command; infinite if none comes."""
+        set_odometry(self._message, self.plant.odometry, self._epoch_ns)
+        list(self._commands.drain())
+        start = time.perf_counter()
+        self._odom.publish(self._message)
+        answer = self._commands.take(timeout)
+        elapsed = time.perf_counter() - start
+        self.plant.step(answer and command_of(answer))
+        return elapsed if answer else np.inf
+
+    def set_off(self) -> None:
+        self.send_route()
+        for _ in range(round(PATIENCE * self.plant.rate)):
+            if self.exchange(1 / self.plant.rate) < np.inf:
+                return
+        raise click.ClickException("no command came")
+
+    def cpu_seconds(self) -> float:
+        fields = FilePath(f"/proc/{self._pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self) -> float:
+        pages = int(FilePath(f"/proc/{self._pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def latency(controller: str, seconds: float = 30.0, rate: float = 100.0) -> None:
+    """The two nodes are served in turn, so that whatever else the computer does hits both."""
+    with ExitStack() as stack:
+        benches = {name: Bench(stack, name, rate) for name in ("echo", controller)}
+        for bench in benches.values():
+            bench.set_off()
+
+        def serve(duration: float) -> dict[str, list[float]]:
+            times: dict[str, list[float]] = {name: [] for name in benches}
+            due = time.monotonic()
+            for _, name in itertools.product(range(round(duration * rate)), benches):
+                due = max(due + 1 / rate / len(benches), time.monotonic())
+                time.sleep(max(due - time.monotonic(), 0))
+                times[name].append(benches[name].exchange(1.0))
+            return times
+
+        serve(WARM_UP)
+        before = {name: bench.cpu_seconds() for name, bench in benches.items()}
+        for name, times in serve(seconds).items():
+            median, p99 = 1000 * np.percentile(times, [50, 99])
+            cpu = (benches[name].cpu_seconds() - before[name]) / seconds
+            click.echo(
+                f"{name:5} median {median:.2f} ms, 99th percentile {p99:.2f} ms, "
+                f"CPU {cpu:.1%}, {benches[name].megabytes():.0f} MB"
+            )
+
+
+def memory(controller: str, minutes: int = 60, rate: float = 50.0) -> None:
+    """As fast as the commands come, with a new route every simulated minute."""
+    with ExitStack() as stack:
+        bench = Bench(stack, controller, rate)
+        bench.set_off()
+        for minute in range(1, minutes + 1):
+            for _ in range(round(60 * rate)):
+                if bench.exchange(PATIENCE) == np.inf:
+                    raise click.ClickException(f"it stopped driving in minute {minute}")
+            bench.send_route()
+            if minute == 1 or minute % 10 == 0:
+                click.echo(f"{controller:5} after {minute} min: {bench.megabytes():.1f} MB")
+
+
+def start(controller: str, repeats: int = 5) -> None:
+    """From `ros2 launch` to the first command. The package must be built and sourced."""
+    times = []
+    for namespace in itertools.islice(NAMESPACES, repeats):
+        node = Node("listener", namespace=namespace)
+        commands, began = Inbox(node, Twist, "cmd_vel", 1), time.monotonic()
+        arguments = f"namespace:={namespace}", f"controller:={controller}", "rviz:=false"
+        with running("ros2", "launch", "robot_neurocontrol", "sim.launch.py", *arguments):
+            if commands.take(PATIENCE) is None:
+                raise click.ClickException("no command came; is the package built and sourced?")
+            times.append(time.monotonic() - began)
+        node.destroy_node()
+    click.echo(
+        f"{controller:5} launch to first command: median {np.median(times):.2f} s, "
+        f"worst {max(times):.2f} s"
+    )
+
+
+MEASURES = {each.__name__: each for each in (latency, memory, start)}
+
+
+@click.command(help=__doc__)
+@click.argument("measures", nargs=-1, type=click.Choice(list(MEASURES)))
+@click.option("--controller", type=click.Choice(CONTROLLERS), default="fel")
+def main(measures: tuple[str, ...], controller: str) -> None:
+    os.environ.update(localhost_only())
+    rclpy.init(args=[])
+    for name in measures or MEASURES:
+        MEASURES[name](controller)
+
+
+if __name__ == "__main__":
+    main()
