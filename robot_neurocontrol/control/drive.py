@@ -15,6 +15,8 @@ from robot_neurocontrol.trajectory import Trajectory
 
 ARRIVED, ARRIVED_YAW = 0.01, 0.02  # m, rad
 SETTLE_TIME = 2.0  # s after which the tolerance has widened to most of those
+UNWIND_TIME = 5.0  # s; an effort that lasts longer at rest is holding against a slope
+CALM_TIME = 0.15  # s for which the robot must stay arrived
 AT_REST = 0.02  # of the top speed
 SNAPSHOT_PERIOD, SNAPSHOTS = 0.5, 5  # s; the oldest is from before any hold that is noticed now
 
@@ -43,7 +45,7 @@ class Drive:
         if reference or not self._can_start_on(trajectory, start):
             self.schedule.join(start)
         self.now = self.schedule.reference()
-        self._settling, self._approached = 0.0, False
+        self._settling, self._calm, self._approached = 0.0, 0.0, False
 
     def _can_start_on(self, trajectory: Trajectory, start: Reference) -> bool:
         """Feedback closes a small offset, which may be only noise, and keeps the user's clock."""
@@ -138,21 +140,21 @@ class Drive:
             raise FaultError(Fault.NO_PROGRESS, f"the robot cannot settle, {off} from the end")
         share = min(0.1 + self._settling / SETTLE_TIME, 0.7)
         speed = abs(law.observers[0].surplus) + abs(law.observers[1].surplus)
-        coasting = law.model.delay + (0.3 if law.actuator.takes_torque else max(law.model.inertia))
-        coast = abs(law.observers[0].surplus) / law.actuator.per_v * coasting
-        swing = abs(law.observers[1].surplus) / law.actuator.per_omega * coasting
-        if not (
+        coast, swing = law.run_on(self._settling < min(UNWIND_TIME, self._settings.patience / 2))
+        calm = (
             abs(error.x) + coast < share * ARRIVED
             and abs(error.yaw) + swing < share * ARRIVED_YAW
             and speed < AT_REST
             and self.frame.settled
-        ):
+        )
+        self._calm = max(self._calm + (dt if calm else -dt), 0.0)
+        if self._calm < CALM_TIME:
             return False
         noise = math.sqrt(self._estimator.position_noise)
         if math.hypot(error.x, error.y) < ARRIVED + noise:
             return True
         if not self._approached:  # once, so that it never hunts
-            self._approached, self._settling = True, 0.0
+            self._approached, self._settling, self._calm = True, 0.0, 0.0
             self.schedule.join(Reference(*pose), self.schedule.trajectory.duration)
             self.now = self.schedule.reference()
             self.error = pose.locate(*self.now[:3])

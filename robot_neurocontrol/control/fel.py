@@ -6,7 +6,7 @@ import numpy as np
 
 from robot_neurocontrol.control.actuator import ZERO, Actuator, Pair, clip, shrink, to_wheels
 from robot_neurocontrol.control.estimator import Estimator
-from robot_neurocontrol.control.features import Features
+from robot_neurocontrol.control.features import INTEGRAL_TIME, Features
 from robot_neurocontrol.control.feedback import feedback
 from robot_neurocontrol.control.inverse_model import InverseModel
 from robot_neurocontrol.control.memory import Learned, Memory, Snapshot
@@ -26,6 +26,8 @@ MAX_CORRECTION = 0.3  # of full scale, that feedback may add to a wheel's veloci
 NUDGE = 0.1  # of full scale, by which a velocity command may lead a robot that is held
 FADE_SPEED = 0.05  # of the top speed
 DEAD_BAND = 0.07  # of full scale; the deviation before anything is learned
+TORQUE_COAST = 0.3  # s
+IN_BAND = 0.2  # of the dead band; a smaller effort does not cross it, even with its boost
 BAND_WIDTH = 0.013  # of full scale; the effort over which the boost changes sign
 
 Boost = tuple[Pair, list[float], list[float]]  # left and right; then each one's gradient by theta
@@ -62,7 +64,7 @@ class Fel:
         planned = self.actuator.scaled(now.v, now.omega)
         self.observers = Observer(t, speed[0] - planned[0]), Observer(t, speed[1] - planned[1])
         self.model.restart(t, speed)
-        self._features = Features(self.actuator, speed)
+        self._features, self._feed_forward = Features(self.actuator, speed), [0.0, 0.0]
 
     def observe(self, t: float, dt: float, period: float, now: Reference, learning: bool) -> None:
         """Learn from the newest estimate, at `t`, where the reference is `now`."""
@@ -139,8 +141,24 @@ class Fel:
             ceiling = held_to * per_v + NUDGE + 2 * model.boost_doubt
             effort = shrink(effort, (ceiling, ceiling))
         sent = self._send(effort, dt)
+        self._feed_forward = feed_forward
         self.observers[0].sent(sent[0] - feed_forward[0])
         self.observers[1].sent(sent[1] - feed_forward[1])
+
+    def run_on(self, unwinding: bool) -> Pair:
+        """How far a robot that should be at rest would move and turn on a zero command.
+
+        It coasts, and if `unwinding`, a base's speed loop gives back what its integral holds.
+        """
+        actuator, model, travel = self.actuator, self.model, []
+        for observer, planned, lag in zip(
+            self.observers, self._feed_forward, model.inertia, strict=True
+        ):
+            coast = model.delay + (TORQUE_COAST if actuator.takes_torque else lag)
+            holding = abs(planned - observer.disturbance) - IN_BAND * model.boost_weights.mean()
+            holding *= unwinding and holding > 0 and not actuator.takes_torque
+            travel.append(abs(observer.surplus) * coast + holding * INTEGRAL_TIME)
+        return travel[0] / actuator.per_v, travel[1] / actuator.per_omega
 
     def brake(self, speed: Pair, dt: float) -> None:
         """Send the torque that brings the robot to rest within its limits."""

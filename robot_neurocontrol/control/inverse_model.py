@@ -23,7 +23,7 @@ MEMORY = 100.0  # s for the covariance to grow back to its prior
 SURPRISE = 0.025  # an error of this size for one second makes the weights as unsure as at first
 RELAX_PERIOD = 0.09  # s
 EXCITING = 0.002  # 1/s; a planned acceleration that there is something to learn from
-AFTERMATH = 5.0  # s for which there still is
+AFTERMATH = 2.0  # s for which there still is
 BOOST_BOUND = 3.0  # deviations
 
 
@@ -76,11 +76,6 @@ class InverseModel:
         self.delay_doubt = math.sqrt(self.fit.covariance[-1, -1])
 
     @property
-    def excited(self) -> bool:
-        """Whether the motion has changed lately."""
-        return self._t < max(self._excited) + AFTERMATH
-
-    @property
     def boost_doubt(self) -> float:
         """The deviation of the dead band."""
         return math.sqrt(self.fit.covariance.diagonal()[WEIGHTS:-1].min())
@@ -97,12 +92,8 @@ class InverseModel:
         effort, nothing = self._actuator.effort, (0.0,) * self.boost_weights.size
         self.sent = effort[0], *nothing, effort[1], *nothing  # for each channel: effort, beta
         self._filter = np.tile(self._features(speed, ZERO, 0.0) + self.sent, (4, 1))
-        self._t, self._times, self._past = (
-            t,
-            [t - 2 * MAX_DELAY],
-            [self._filter[:, FEATURES:].copy()],
-        )
-        self._excited = [t, t]
+        self._times, self._past = [t - 2 * MAX_DELAY], [self._filter[:, FEATURES:].copy()]
+        self._excited = [-math.inf, -math.inf]
         self._settled = t + (0.0 if max(map(abs, speed + effort)) < 0.05 else 1.5)
 
     def observe(
@@ -119,14 +110,14 @@ class InverseModel:
         self._filter[3] = self._features(mean, accel, dt) + self.sent
         self._times.append(t - dt)
         self._past.append(self._filter[:, FEATURES:])
-        self._t, self._filter = t, np.dot(low_pass(dt), self._filter)
+        self._filter = np.dot(low_pass(dt), self._filter)
         if self._times[1] < t - MAX_DELAY:
             del self._times[0], self._past[0]
         self.error = ZERO
         for i in 0, 1:
             if abs(planned_accel[i]) > EXCITING:
                 self._excited[i] = t
-        if learning and t >= self._settled and self.excited:
+        if learning and self._settled <= t < max(self._excited) + AFTERMATH:
             self._learn(t, dt)
 
     def _learn(self, t: float, dt: float) -> None:

@@ -86,7 +86,7 @@ def simulate(
         reason=reason,
         t=times,
         truth=table[:, 2:7],
-        reference=schedule.samples(times)[:, :5] if schedule.timed else _at(times, targets),
+        reference=schedule.samples(times)[:, :5] if schedule.timed else references_at(times, targets),
         commands=table[:, 7:],
         step_times=table[:, 0],
         learned=learned,
@@ -94,7 +94,7 @@ def simulate(
     )
 
 
-def _at(times: Array, targets: list[tuple[float, ...]]) -> Array:
+def references_at(times: Array, targets: list[tuple[float, ...]]) -> Array:
     """The tracker's references, moved from their stamps to the times of the truth."""
     stamps, x, y, yaw, v, omega = np.array(targets).T
     return np.column_stack([np.interp(times, stamps, z) for z in (x, y, np.unwrap(yaw), v, omega)])
