@@ -29,6 +29,12 @@ def on_grid(points, cell=0.05):
     return z[np.append(True, np.diff(z) != 0)]
 
 
+def three_point_turn():
+    a = np.linspace(0, np.pi / 2, 30)
+    z = np.append(1j - 1j * np.exp(1j * a), 2 + 1j - np.exp(1j * a[1:]))
+    return z, np.append(a, np.pi / 2 + a[1:])
+
+
 def random_path(seed):
     """A robot, points and their yaws or None: every scale, kind of bend and kind of orientation."""
     rng = np.random.default_rng(seed)

@@ -64,6 +64,27 @@ def test_a_robot_at_full_speed_keeps_it(y, yaw):
     assert rows[:, 3].min() > 1.15  # steering takes some of the outer wheel's speed
 
 
+@pytest.mark.parametrize("first", [0.05, 0.05 + 0.05j])
+@pytest.mark.parametrize("speed", [0, 1.35])
+def test_a_first_grid_step_the_wrong_way_is_not_driven(first, speed):
+    rows, _ = joined(path([first, *dense([0, 6], 0.05)]), Reference(0.04, 0.01, 0, speed))
+    assert rows[:, 3].min() >= 0.9 * speed - 1e-6
+    assert np.abs(rows[:, 2]).max() < 0.3
+
+
+def test_a_short_step_in_reverse_is_driven():
+    trajectory = path([0.06, 0, 2], [0, 0, 0])
+    assert join(ROBOT, trajectory, Reference(0.06, 0, 0)) == (None, 0)
+
+
+def test_a_slow_robot_runs_in_to_a_goal_a_few_cells_away():
+    robot, start = ROBOTS[1], Reference(0, 0, 0.7, 0.18)
+    trajectory = path([0, 0.05, 0.05 + 0.05j, 0.1 + 0.05j, 0.1 + 0.09j], None, robot)
+    rows, _ = joined(trajectory, start, robot)
+    assert np.diff(rows[:, 3]).clip(0).sum() < 0.01
+    assert abs(positions(rows)[-1] - (0.1 + 0.09j)) < 0.008
+
+
 def test_a_robot_that_drives_the_other_way_stops_and_turns():
     rows, _ = joined(LINE, Reference(0, 0, np.pi, 1.0))
     assert rows[:, 3].min() > -1e-6

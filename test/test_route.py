@@ -16,6 +16,7 @@ from route_checks import (
     positions,
     random_path,
     sampled,
+    three_point_turn,
 )
 
 from robot_neurocontrol.trajectory.banded import BLOCK
@@ -100,10 +101,14 @@ def test_orientations_against_the_travel_reverse(spacing):
     assert np.abs(rows[:, 2]).max() < 1e-6
 
 
-def three_point_turn():
-    a = np.linspace(0, np.pi / 2, 30)
-    z = np.append(1j - 1j * np.exp(1j * a), 2 + 1j - np.exp(1j * a[1:]))
-    return z, np.append(a, np.pi / 2 + a[1:])
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_planners_zeros_do_not_reverse_towards_a_goal_that_faces_forwards(copies):
+    z = np.append(dense([0, -2], 0.05)[:-1], [-2] * copies)
+    assert driven(z, np.append(np.zeros(len(z) - 1), np.pi))[:, 3].min() > -1e-6
+
+
+def test_backing_out_and_then_turning_is_taken_at_its_word():
+    assert driven([0, -1, -1], [0, 0, 1.5])[:, 3].max() < 1e-6
 
 
 def test_a_cusp_changes_direction_without_turning_round():

@@ -9,7 +9,7 @@ from robot_neurocontrol.signals import Pose, Reference, wrap
 from robot_neurocontrol.trajectory.limits import haste
 from robot_neurocontrol.trajectory.merging import Leg, merge
 from robot_neurocontrol.trajectory.motion import YAW, Motion, V
-from robot_neurocontrol.trajectory.moves import NEAR, brake, go_to, turn, veer
+from robot_neurocontrol.trajectory.moves import NEAR, arc_to, brake, go_to, turn, veer
 from robot_neurocontrol.trajectory.route import PAUSE, detail
 from robot_neurocontrol.trajectory.trajectory import Trajectory
 
@@ -18,6 +18,8 @@ ARRIVED = 0.005  # rad
 SLOW = 0.01  # share of a limit on speed that counts as none
 ACROSS = 1.8  # rad; a moving robot that is farther off stops, rather than swing wide
 FACING = 0.35  # rad; a standing robot that is farther off turns on the spot first
+DIP = 0.05  # share of the top speed
+HOOK, HOOK_TIME = 1.6, 5.0  # of the path's detail, which covers a cell's diagonal, and s
 
 Lead = tuple[Motion, float]  # a lead-in, and the trajectory's time at its end
 
@@ -29,12 +31,24 @@ def join(
 
     There is none if `start` is on the trajectory already. The time is never before `since`.
     """
-    since = min(max(since, 0.0), trajectory.duration)
+    since = min(max(since, _past_hook(robot, trajectory)), trajectory.duration)
     if _is_on(robot, trajectory, start, since):
         return None, since
     found = abs(start.v) > SLOW * robot.max_speed and _on_the_move(robot, trajectory, start, since)
     lead, time = found or _by_stopping(robot, trajectory, start, since)
     return Trajectory(lead) if lead.duration > 0 else None, time
+
+
+def _past_hook(robot: Robot, trajectory: Trajectory) -> float:
+    """When a path that opens with one grid step the wrong way has made that step, or else 0."""
+    t = trajectory.knots[: np.searchsorted(trajectory.knots, HOOK_TIME)]
+    halts = np.flatnonzero(np.diff(np.sign(trajectory.samples(t)[:, V].round(6))) < 0)
+    if trajectory.timed or not len(halts):
+        return 0.0
+    time = float(t[halts[0] + 1])
+    step = trajectory.length_after(0.0) - trajectory.length_after(time)
+    turns_round = abs(trajectory.sample(time + 0.2).v) < 1e-6 < step
+    return time if turns_round and step < HOOK * detail(robot) else 0.0
 
 
 def _on_the_move(
@@ -45,12 +59,10 @@ def _on_the_move(
         return _run_in(robot, trajectory, start, since)
     if leg.way * start.v < 0 or not _may_skip(trajectory, since, leg.t[0]):
         return None
-    if found := merge(robot, leg, start):
-        return found
-    stop = complex(*leg.rows[-1, :2])
-    straight = leg.s[-1] - leg.s[leg.foot] < abs(stop - leg.point(leg.s[leg.foot])) + 0.01
-    if straight and leg.s[-1] < 3 * start.v**2 / robot.max_accel + 10 * detail(robot):
-        found = _run_in(robot, trajectory, start, float(leg.t[-1]))
+    found = merge(robot, leg, start)
+    near_a_stop = leg.s[-1] < 3 * start.v**2 / robot.max_accel + 10 * detail(robot)
+    if near_a_stop and (not found or _dips(robot, leg, *found)):
+        found = _run_in(robot, trajectory, start, float(leg.t[-1]), leg) or found
     # Swing round to a leg that leaves at an angle, and a little farther to close in on it.
     angle = wrap(leg.rows[leg.foot, YAW] - start.yaw)
     if not found and abs(angle) < ACROSS:
@@ -60,17 +72,35 @@ def _on_the_move(
     return found
 
 
-def _run_in(robot: Robot, trajectory: Trajectory, start: Reference, time: float) -> Lead | None:
+def _dips(robot: Robot, leg: Leg, lead: Motion, time: float) -> bool:
+    """Whether the robot would slow down and then speed up again."""
+    v = np.abs(np.append(lead.samples(lead.knots)[:, V], leg.rows[leg.t > time, V]))
+    peaks = np.minimum(np.maximum.accumulate(v), np.maximum.accumulate(v[::-1])[::-1])
+    return bool((peaks - v).max() > DIP * robot.max_speed)
+
+
+def _run_in(
+    robot: Robot, trajectory: Trajectory, start: Reference, time: float, leg: Leg | None = None
+) -> Lead | None:
     """Drive on to where the trajectory stands at `time`, at whatever heading comes naturally."""
     x, y, _, v, *_ = trajectory.sample(time)
     way, step = math.copysign(1.0, start.v), complex(x - start.x, y - start.y)
     bearing = wrap(float(np.angle(way * step)) - start.yaw)
     if abs(v) > SLOW * robot.max_speed or abs(bearing) > 2 * FACING:
         return None
-    rows = np.array([start, Reference(x, y, start.yaw + 1.5 * bearing)])
-    line = Leg(np.zeros(2), rows, np.array([0.0, abs(step)]), way, 0, 0.0, timed=False)
-    found = merge(robot, line, start)
-    return found and _after(found[0], _by_stopping(robot, trajectory, found[0].last, time))
+    move = None
+    if arc := arc_to(robot, start, abs(step), bearing):
+        along = Leg.near(robot, Trajectory(arc), start, 0.0)
+        if found := along and merge(robot, along, start):
+            move = found[0].then(arc.after(found[1]))
+    if not move:  # too near for that
+        rows = np.array([start, Reference(x, y, start.yaw + 1.5 * bearing)])
+        line = Leg(np.zeros(2), rows, np.array([0.0, abs(step)]), way, 0, 0.0, timed=False)
+        found = merge(robot, line, start)
+        move = found and found[0]
+    if not move or (leg and leg.distance(move) > leg.offset + 0.7 * detail(robot)):
+        return None
+    return _after(move, _by_stopping(robot, trajectory, move.last, time))
 
 
 def _by_stopping(robot: Robot, trajectory: Trajectory, start: Reference, since: float) -> Lead:

@@ -60,6 +60,13 @@ class Leg:
         """The first row that is this far past the foot, or else the last."""
         return min(int(np.searchsorted(self.s, self.s[self.foot] + distance)), len(self.s) - 1)
 
+    def distance(self, motion: Motion) -> float:
+        """The most that a motion and the rest of the leg lie apart."""
+        rest = self.point(np.linspace(self.s[self.foot], self.s[-1], 200))
+        driven = motion.samples(np.linspace(0.0, motion.duration, 200))[:, :2] @ [1, 1j]
+        apart = np.abs(rest[:, None] - driven)
+        return float(max(apart.min(axis=0).max(), apart.min(axis=1).max()))
+
     def point(self, s: Array | float) -> Array:
         return np.asarray(np.interp(s, self.s, self.rows[:, 0] + 1j * self.rows[:, 1]))
 

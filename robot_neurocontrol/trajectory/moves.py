@@ -13,7 +13,7 @@ from robot_neurocontrol.trajectory.motion import Array, Motion, subdivide
 STEEPEST = 1.5  # peak over mean acceleration of a cubic change in speed
 MIN_RAMP = 0.25  # s; keeps the jerk of small moves gentle
 BRAKING_SHARE, BRAKING_RAMP = 0.85, 0.1  # of the limits, and s to build up
-NEAR = 0.003  # m; a miss this small is not worth a turn
+NEAR = 0.005  # m; a miss this small is not worth a turn
 
 
 def brake(robot: Robot, start: Reference) -> Motion:
@@ -84,6 +84,16 @@ def go_to(robot: Robot, start: Reference, goal: Pose) -> Motion:
     move = turn(robot, start, heading)
     move = move.then(_arc(move.last, way, 0.0, *profile))
     return move.then(turn(robot, move.last, goal.yaw))
+
+
+def arc_to(robot: Robot, start: Reference, distance: float, bearing: float) -> Motion | None:
+    """Drive on to rest at a point, along the circle that leaves at the robot's heading."""
+    curvature = 2 * math.sin(bearing) / max(distance, NEAR)
+    top = 1 / float(speed_load(robot, np.array(1.0), np.array(curvature)))
+    accel = 1 / float(accel_load(robot, np.array(1.0), np.array(curvature)))
+    length = distance / float(np.sinc(bearing / np.pi))
+    profile = _profile(length, min(abs(start.v), SPEED_SHARE * top), top, accel)
+    return profile and _arc(start, math.copysign(1.0, start.v), curvature, *profile)
 
 
 def _profile(

@@ -53,7 +53,7 @@ def read_route(robot: Robot, points: Points) -> Route:
     arrive, leave = np.full((2, len(first)), np.nan)
     if points.yaw is not None:
         yaw = np.unwrap(points.yaw)
-        backwards = _backwards(steps, yaw[last[:-1]], yaw[first[1:]])
+        backwards = _backwards(steps, yaw[last[:-1]], yaw[first[1:]], yaw[-1])
         if backwards is not None:
             reverse, arrive, leave = backwards & robot.allow_reversing, yaw[first], yaw[last]
             turned_round = backwards & ~reverse  # the orientations at its ends no longer hold
@@ -108,7 +108,7 @@ def _sharp(vertices: Array, span: float) -> Array:
     return np.asarray(bends.min(axis=0) > SHARP)
 
 
-def _backwards(steps: Array, leaving: Array, arriving: Array) -> Array | None:
+def _backwards(steps: Array, leaving: Array, arriving: Array, final: float) -> Array | None:
     """Which steps the orientations ask to reverse; None if they do not follow the path."""
     if not len(steps):
         return np.zeros(0, dtype=bool)
@@ -117,8 +117,10 @@ def _backwards(steps: Array, leaving: Array, arriving: Array) -> Array | None:
     forwards = along.max(axis=0) > np.cos(AGREES)
     backwards = (along.min(axis=0) < -np.cos(AGREES)) & (along.max(axis=0) < -0.5)
     agrees, lengths = forwards | backwards, np.abs(steps)
-    # Planners fill in zeros for "none". Only an exactly straight path is taken at its word.
-    unset = not leaving.any() and np.abs(np.sin(ends - np.angle(steps))).max() > 0.02
+    # Planners fill in zeros for "none". Only an exactly straight path is taken at its word,
+    # and not if its goal faces the way of travel.
+    bent = np.abs(np.sin(np.angle(steps))).max() > 0.02
+    unset = not leaving.any() and (bent or arriving.any() or np.cos(final) < -np.cos(AGREES))
     if unset or lengths[agrees].sum() < AGREEING_SHARE * lengths.sum():
         return None
     latest = np.maximum.accumulate(np.where(agrees, np.arange(len(steps)), np.argmax(agrees)))
