@@ -18,6 +18,7 @@ SETTLE_TIME = 2.0  # s after which the tolerance has widened to most of those
 UNWIND_TIME = 5.0  # s; an effort that lasts longer at rest is holding against a slope
 CALM_TIME = 0.15  # s for which the robot must stay arrived
 AT_REST = 0.02  # of the top speed
+CATCH_UP_TIME = 3.5  # s; a robot that lags for longer was not heavy, but held back
 SNAPSHOT_PERIOD, SNAPSHOTS = 0.5, 5  # s; the oldest is from before any hold that is noticed now
 
 
@@ -86,8 +87,10 @@ class Drive:
                     dt, self.now, self.schedule.full_pace(law.actuator.speed_limit)
                 ):
                     law.restart(screen.t, self.now)
+                elif learning and supervisor.waited - dt <= CATCH_UP_TIME < supervisor.waited:
+                    self.unlearn()
             elif supervisor.blocked(dt, self.now, self.error, verdict is Verdict.SLIPPED):
-                if learning:
+                if learning and not supervisor.gaining(self.now):
                     self.unlearn()
                 self._wait(pose)
                 self.error = pose.locate(*self.now[:3])

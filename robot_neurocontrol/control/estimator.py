@@ -104,7 +104,7 @@ class Estimator:
         self._state[:3] = x + dx, y + dy, yaw + turn
         self._state[DRIFT] = fade * drift[0], fade * drift[1], fade * drift[2]
         self._correct(miss)
-        self._relax(dt, learning)
+        self._relax(dt, learning and angle != 0)
         self._measure_noise(sample, dx, dy, turn, dv, domega)
         self._publish(sample)
         return True
@@ -123,17 +123,17 @@ class Estimator:
         self._state += gain_and_step[3]
         self._covariance -= spread.T.dot(gain_and_step[:3])
 
-    def _relax(self, dt: float, learning: bool) -> None:
+    def _relax(self, dt: float, forgetting: bool) -> None:
         """Now and then: bound the calibration, forget it a little, and keep P symmetric."""
         self._unrelaxed += dt
         if self._unrelaxed > 0.1:
             P, (values, low, high, _) = self._covariance, self.calibration
             P[:] = 0.5 * (P + P.T)
-            if learning:
+            if forgetting:  # only in turns, where all of it can be learned again
                 share = self._unrelaxed / MEMORY
                 P *= 1 - share
                 P[CALIBRATION, CALIBRATION] += share * self._prior
-                np.minimum(np.maximum(values, low), high, out=values)
+            np.minimum(np.maximum(values, low), high, out=values)
             self._unrelaxed = 0.0
 
     def _measure_noise(

@@ -15,7 +15,7 @@ from robot_neurocontrol.networks import Array
 from robot_neurocontrol.signals import Pose, Reference
 
 TOP_BANDWIDTH = 9.0  # rad/s
-MAX_STEP = 0.37  # rad per sample; any more, and a wrong delay makes the loop chatter
+MAX_STEP = 0.32  # rad per sample; any more, and a wrong delay makes the torque chatter
 MARGIN = 0.5  # rad; the phase that what cannot be predicted may cost at the bandwidth
 DELAY_SHARE, LAG_SHARE = 0.3, 0.1  # of the learned delay and lag, which count as such
 FROZEN_DOUBT = 2.5  # times the delay's deviation, when no learning will correct a wrong guess
@@ -74,13 +74,16 @@ class Fel:
             estimator.omega + estimator.late_omega * now.turn_accel,
         )
         planned = actuator.scaled(now.v, now.omega + estimator.slip * now.turn_accel)
+        model.set_period(period)
         model.observe(t, dt, speed, actuator.scaled(now.accel, now.turn_accel), learning)
 
         doubt = model.delay_doubt * (1.0 if learning else FROZEN_DOUBT)
         lag = 0.0 if actuator.takes_torque else max(model.inertia)
         unknown = period / 2 + doubt + DELAY_SHARE * model.delay + LAG_SHARE * lag
         bandwidth = 1 / math.hypot(unknown / MARGIN, 1 / TOP_BANDWIDTH)
-        bandwidth = self.bandwidth = min(bandwidth, MAX_STEP / period)
+        if actuator.takes_torque:
+            bandwidth = min(bandwidth, MAX_STEP / period)
+        self.bandwidth = bandwidth
         fast = SPEED_FILTER * bandwidth
         slow = (DISTURBANCE if learning else FROZEN_DISTURBANCE) * bandwidth
         for i, observer in enumerate(self.observers):

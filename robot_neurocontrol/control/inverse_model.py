@@ -14,22 +14,23 @@ from robot_neurocontrol.networks.least_squares import LeastSquares
 
 WEIGHTS = 2 * FEATURES
 NOMINAL_DELAY, DELAY_DEVIATION, MAX_DELAY = 0.03, 0.06, 0.4  # s
-CUTOFF = 10.0  # rad/s
-FILTER_DELAY = 2.5 / CUTOFF  # s
+CUTOFF, CUTOFF_STEP = 10.0, 0.5  # rad/s, and at most rad per sample, or the delay has an alias
 NOISE = 1e-7  # s; the least density of the filtered error that no weight explains
 ERROR_TIME = 0.1  # s for which that error stays alike
 ERROR_MEMORY = 0.5  # s
 MEMORY = 100.0  # s for the covariance to grow back to its prior
 SURPRISE = 0.025  # an error of this size for one second makes the weights as unsure as at first
 RELAX_PERIOD = 0.09  # s
-EXCITING = 0.002  # 1/s; a planned acceleration that there is something to learn from
+EXCITING = 0.002, 0.08  # 1/s; planned or measured accelerations that have something to teach
 AFTERMATH = 2.0  # s for which there still is
 BOOST_BOUND = 3.0  # deviations
 
 
-def low_pass(dt: float) -> tuple[tuple[float, ...], ...]:
-    """Advances three equal first-order stages in a row and their input, which is held. Exact."""
-    p = CUTOFF * dt
+def low_pass(p: float) -> tuple[tuple[float, ...], ...]:
+    """Advances three equal first-order stages in a row and their input, which is held.
+
+    It is exact. `p` is the time step times the cutoff.
+    """
     a = math.exp(-p)
     b, c = a * p, a * p * p / 2
     return (
@@ -63,9 +64,12 @@ class InverseModel:
         self.network.weights = self.fit.values[:WEIGHTS].reshape(2, FEATURES)  # views
         self.boost_weights = self.fit.values[WEIGHTS:-1]
         self._jacobian = np.zeros((2, self.fit.values.size))
-        self.error = ZERO
+        self.error, self.cutoff = ZERO, CUTOFF
         self._error_size = self._surprise = self._unrelaxed = 0.0
         self.read()
+
+    def set_period(self, period: float) -> None:
+        self.cutoff = min(CUTOFF, CUTOFF_STEP / period)
 
     def read(self) -> None:
         """Copy out the few values that the feedback needs at every step."""
@@ -94,7 +98,7 @@ class InverseModel:
         self._filter = np.tile(self._features(speed, ZERO, 0.0) + self.sent, (4, 1))
         self._times, self._past = [t - 2 * MAX_DELAY], [self._filter[:, FEATURES:].copy()]
         self._excited = [-math.inf, -math.inf]
-        self._settled = t + (0.0 if max(map(abs, speed + effort)) < 0.05 else 1.5)
+        self._settled = t + (0.0 if max(map(abs, speed + effort)) < 0.05 else 15 / self.cutoff)
 
     def observe(
         self, t: float, dt: float, speed: Pair, planned_accel: Pair, learning: bool
@@ -110,27 +114,28 @@ class InverseModel:
         self._filter[3] = self._features(mean, accel, dt) + self.sent
         self._times.append(t - dt)
         self._past.append(self._filter[:, FEATURES:])
-        self._filter = np.dot(low_pass(dt), self._filter)
+        self._filter = np.dot(low_pass(self.cutoff * dt), self._filter)
         if self._times[1] < t - MAX_DELAY:
             del self._times[0], self._past[0]
         self.error = ZERO
-        for i in 0, 1:
-            if abs(planned_accel[i]) > EXCITING:
+        for i, measured in enumerate(self.accel):
+            if abs(planned_accel[i]) > EXCITING[0] or abs(measured) > EXCITING[1]:
                 self._excited[i] = t
         if learning and self._settled <= t < max(self._excited) + AFTERMATH:
             self._learn(t, dt)
 
     def _learn(self, t: float, dt: float) -> None:
         """The error is the effort applied less the network's output: Eq. 13 of Lee et al."""
-        then = t - self.delay
+        then, cutoff = t - self.delay, self.cutoff
         index = bisect(self._times, then) - 1
-        past = np.dot(low_pass(then - self._times[index])[1:3], self._past[index]).reshape(4, -1)
+        stages = low_pass(cutoff * (then - self._times[index]))[1:3]
+        past = np.dot(stages, self._past[index]).reshape(4, -1)
         *second, drive, turn = (past[:, 0] - past[:, 1:].dot(self.boost_weights)).tolist()
         features, jacobian = self._filter[2, :FEATURES], self._jacobian
         jacobian[0, :FEATURES] = jacobian[1, FEATURES:WEIGHTS] = features
         jacobian[:, WEIGHTS:-1] = past[2:, 1:]
         # The third stage's input less its output is its rate of change.
-        jacobian[0, -1], jacobian[1, -1] = CUTOFF * (second[0] - drive), CUTOFF * (second[1] - turn)
+        jacobian[0, -1], jacobian[1, -1] = cutoff * (second[0] - drive), cutoff * (second[1] - turn)
         if t > (oldest := min(self._excited)) + AFTERMATH:
             jacobian[self._excited.index(oldest)] = 0.0
         modelled = self.network.forward(features).tolist()

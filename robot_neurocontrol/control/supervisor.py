@@ -11,6 +11,7 @@ from robot_neurocontrol.signals import Pose, Reference
 USUAL, USUAL_SHARE, USUAL_LAG = 0.1, 0.15, 0.5  # of full scale, of the speed, s
 USUAL_TORQUE = 0.9  # of full scale
 SLUGGISH = 1.0  # s; a base that gains speed with up to this lag is loaded, not held
+GAINING = 0.1  # of the acceleration limit
 CONFIRM_TIME = 0.25  # s
 FREE_TIME, FREE_SHARE = 0.5, 0.85  # s at this part of the planned speed end the wait
 PROGRESS = 0.1  # s at top speed
@@ -24,6 +25,7 @@ class Supervisor:
         self._law, self._settings, self._robot = law, settings, law.actuator.robot
         self.waiting = False
         self.speed = 0.0  # m/s at the rim, along the path, while waiting
+        self.waited = 0.0  # s
         self._pose = law.estimator.pose
         self._unusual = self._free = self._stalled = self._progress = self._accel = 0.0
         self._slips = 0.0
@@ -32,7 +34,13 @@ class Supervisor:
     def wait(self, now: Reference) -> None:
         estimator = self._law.estimator
         self.waiting, self._free, self._unusual, self._pose = True, 0.0, 0.0, estimator.pose
-        self.speed = max(self._along(now, estimator.v, estimator.omega), 0.0)
+        self.speed, self.waited = max(self._along(now, estimator.v, estimator.omega), 0.0), 0.0
+
+    def gaining(self, now: Reference) -> bool:
+        """Whether the robot is gathering speed, as one does that is only heavier than thought."""
+        actuator, (drive, turn) = self._law.actuator, self._law.model.accel
+        accel = self._along(now, drive / actuator.per_v, turn / actuator.per_omega)
+        return accel > GAINING * self._robot.max_accel
 
     def blocked(self, dt: float, now: Reference, error: Pose, slipped: bool) -> bool:
         """While not waiting: whether the robot has ceased to follow."""
@@ -59,6 +67,7 @@ class Supervisor:
     def released(self, dt: float, now: Reference, full_pace: float) -> bool:
         """While waiting: whether the robot keeps up again. `full_pace` is that speed, in m/s."""
         pose, top = self._law.estimator.pose, self._robot.max_wheel_speed
+        self.waited += dt
         moved = self._pose.locate(*pose)
         travel, self._pose = self._along(now, moved.x, moved.yaw), pose
         self.speed = max(self.speed + (travel / dt - self.speed) * -math.expm1(-dt / 0.2), 0.0)

@@ -7,7 +7,6 @@ import numpy as np
 from robot_neurocontrol.control.actuator import Actuator, clip, to_wheels
 from robot_neurocontrol.control.estimator import Estimator
 from robot_neurocontrol.control.fel import BAND_WIDTH, DEAD_BAND, Boost, Fel
-from robot_neurocontrol.control.inverse_model import FILTER_DELAY
 from robot_neurocontrol.control.memory import Learned
 from robot_neurocontrol.networks import Array, wfnn
 from robot_neurocontrol.signals import Reference
@@ -63,7 +62,7 @@ class Wfnn(Fel):
     def observe(self, t: float, dt: float, period: float, now: Reference, learning: bool) -> None:
         super().observe(t, dt, period, now, learning)
         self._t = t
-        while self._passes and self._passes[0][0] < t - self.model.delay - FILTER_DELAY:
+        while self._passes and self._passes[0][0] < t - self.model.delay - 2.5 / self.model.cutoff:
             seen = self._passes.popleft()[1]
             if learning:
                 self._shape(seen)
