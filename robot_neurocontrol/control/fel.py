@@ -143,7 +143,7 @@ class Fel:
         if held_to is not None and not actuator.takes_torque:
             ceiling = held_to * per_v + NUDGE + 2 * model.boost_doubt
             effort = shrink(effort, (ceiling, ceiling))
-        sent = self._send(effort, dt)
+        sent = self._send(effort, (feed_forward[0], feed_forward[1]), dt)
         self._feed_forward = feed_forward
         self.observers[0].sent(sent[0] - feed_forward[0])
         self.observers[1].sent(sent[1] - feed_forward[1])
@@ -167,9 +167,9 @@ class Fel:
         """Send the torque that brings the robot to rest within its limits."""
         actuator, inertia = self.actuator, self.model.inertia
         push = shrink((-self.bandwidth * speed[0], -self.bandwidth * speed[1]), actuator.top_accel)
-        self._send((inertia[0] * push[0], inertia[1] * push[1]), dt)
+        self._send((inertia[0] * push[0], inertia[1] * push[1]), ZERO, dt)
 
-    def _send(self, effort: Pair, dt: float) -> Pair:
+    def _send(self, effort: Pair, planned: Pair, dt: float) -> Pair:
         """Boost the effort and send it. Returns as much of it as the limits let through."""
         (left, right), by_left, by_right = self.boost(*to_wheels(effort))
         asked = effort[0] + (right + left) / 2, effort[1] + (right - left) / 2
@@ -177,8 +177,14 @@ class Fel:
         if sent != asked:  # a wheel may still be on its way across the band
             a, b = to_wheels(sent)
             a, b = clip(a / (left or 1e-9), 1.0) / 2, clip(b / (right or 1e-9), 1.0) / 2
+        # Torque is as much noise as plan, so the plan alone must show where the band was crossed.
+        steady = (
+            self.boost(*to_wheels(planned))[1:]
+            if self.actuator.takes_torque
+            else (by_left, by_right)
+        )
         driving, turning = [sent[0]], [sent[1]]
-        for of_left, of_right in zip(by_left, by_right, strict=True):
+        for of_left, of_right in zip(by_left + steady[0], by_right + steady[1], strict=True):
             driving.append(b * of_right + a * of_left)
             turning.append(b * of_right - a * of_left)
         self.model.sent = (*driving, *turning)

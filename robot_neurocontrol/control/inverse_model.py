@@ -46,6 +46,7 @@ class InverseModel:
 
     The learned values are W, then theta, then the delay. beta is the law's basis for the boost
     that takes a wheel across its dead band. Both sides go through the same third-order low-pass.
+    Noise that the feedback passes on would bias theta, so it is fitted along an instrument z.
     """
 
     def __init__(self, actuator: Actuator, boost_prior: Array) -> None:
@@ -93,8 +94,8 @@ class InverseModel:
     def restart(self, t: float, speed: Pair) -> None:
         """Forget the signals' past. In motion, the filter must settle before learning goes on."""
         self._speed, self._features = speed, Features(self._actuator, speed)
-        effort, nothing = self._actuator.effort, (0.0,) * self.boost_weights.size
-        self.sent = effort[0], *nothing, effort[1], *nothing  # for each channel: effort, beta
+        effort, nothing = self._actuator.effort, (0.0,) * 2 * self.boost_weights.size
+        self.sent = effort[0], *nothing, effort[1], *nothing  # for each channel: effort, beta, z
         self._filter = np.tile(self._features(speed, ZERO, 0.0) + self.sent, (4, 1))
         self._times, self._past = [t - 2 * MAX_DELAY], [self._filter[:, FEATURES:].copy()]
         self._excited = [-math.inf, -math.inf]
@@ -130,10 +131,11 @@ class InverseModel:
         index = bisect(self._times, then) - 1
         stages = low_pass(cutoff * (then - self._times[index]))[1:3]
         past = np.dot(stages, self._past[index]).reshape(4, -1)
-        *second, drive, turn = (past[:, 0] - past[:, 1:].dot(self.boost_weights)).tolist()
+        z = 1 + self.boost_weights.size
+        *second, drive, turn = (past[:, 0] - past[:, 1:z].dot(self.boost_weights)).tolist()
         features, jacobian = self._filter[2, :FEATURES], self._jacobian
         jacobian[0, :FEATURES] = jacobian[1, FEATURES:WEIGHTS] = features
-        jacobian[:, WEIGHTS:-1] = past[2:, 1:]
+        jacobian[:, WEIGHTS:-1] = past[2:, z:]
         # The third stage's input less its output is its rate of change.
         jacobian[0, -1], jacobian[1, -1] = cutoff * (second[0] - drive), cutoff * (second[1] - turn)
         if t > (oldest := min(self._excited)) + AFTERMATH:
