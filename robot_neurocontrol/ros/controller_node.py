@@ -19,7 +19,7 @@ from robot_neurocontrol.ros.diagnostics import Diagnostics
 from robot_neurocontrol.ros.dispatcher import Dispatcher
 from robot_neurocontrol.ros.driver import Driver
 from robot_neurocontrol.ros.frames import Frames
-from robot_neurocontrol.ros.graph import is_simulated
+from robot_neurocontrol.ros.graph import SURVEY_PERIOD, is_simulated
 from robot_neurocontrol.ros.intake import GoalIntake, PathIntake
 from robot_neurocontrol.ros.memory import Memory
 from robot_neurocontrol.ros.options import CONTROLLER, Control, Shared
@@ -33,7 +33,6 @@ from robot_neurocontrol.settings import InputError
 from robot_neurocontrol.signals import State
 
 TICK = 0.045  # s between rounds of everything but control; under a period at 20 Hz
-SURVEY_PERIOD = 0.2  # s between looks at the graph
 
 
 class ControllerNode(LoopNode):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -26,12 +25,18 @@ from std_msgs.msg import Float64MultiArray
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.ros.commands import command_of
 from robot_neurocontrol.ros.inbox import Inbox
-from robot_neurocontrol.ros.isolation import GLOBAL_TOPICS, LOCKSTEP, SIMULATED, localhost_only
+from robot_neurocontrol.ros.isolation import (
+    GLOBAL_TOPICS,
+    LOCKSTEP,
+    SIMULATED,
+    localhost_only,
+    owned,
+)
 from robot_neurocontrol.ros.messages import NANO, nanoseconds, state_of
 from robot_neurocontrol.settings import InputError
 from robot_neurocontrol.signals import State
 from robot_neurocontrol.simulation import Faults, Run
-from robot_neurocontrol.simulation.loop import _at
+from robot_neurocontrol.simulation.loop import references_at
 from robot_neurocontrol.trajectory import Trajectory, resolve
 
 POLL = 0.02  # s
@@ -58,9 +63,6 @@ def run_demo(
 
     os.environ.update(localhost_only())
     with ExitStack() as stack:
-        for number in signal.SIGTERM, signal.SIGHUP:  # so that the nodes are ended too
-            previous = signal.signal(number, lambda number, _: sys.exit(128 + number))
-            stack.callback(signal.signal, number, previous)
         nodes = _Nodes(stack, parameters)
         nodes.start("controller_node")
         nodes.start("plant_node")
@@ -134,7 +136,7 @@ class _Recorder:
             reason=self._report["reason"],
             t=t,
             truth=table[:, 1:],
-            reference=schedule.samples(t)[:, :5] if schedule.timed else _at(t, targets),
+            reference=schedule.samples(t)[:, :5] if schedule.timed else references_at(t, targets),
             commands=commands,
             learned=[(when - start, values) for when, values in self._learned],
             changes=[change for change in changes if change[0] <= t[-1]],
@@ -159,7 +161,9 @@ class _Nodes:
         for old, new in ("__ns", self.namespace), *GLOBAL_TOPICS:
             command += ["-r", f"{old}:={new}"]
         with (self._folder / executable).open("wb") as log:
-            self._children[executable] = subprocess.Popen(command, stdout=log, stderr=log)
+            self._children[executable] = subprocess.Popen(
+                command, stdout=log, stderr=log, env=os.environ | owned()
+            )
 
     def wait(
         self,

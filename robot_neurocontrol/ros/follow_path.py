@@ -18,8 +18,9 @@ from robot_neurocontrol.ros.driver import Driver
 from robot_neurocontrol.ros.graph import others
 from robot_neurocontrol.ros.inbox import Inbox
 from robot_neurocontrol.ros.orders import Order
-from robot_neurocontrol.ros.paths import from_message
+from robot_neurocontrol.ros.paths import FramedPoints, from_message
 
+RESULT_TIMEOUT = 10  # s for which an ended goal is kept; before Kilted the default is 900
 ERROR_CODES: dict[Fault | None, str] = {
     Fault.TRANSFORM: "TF_ERROR",
     Fault.PATH: "INVALID_PATH",
@@ -48,6 +49,7 @@ class FollowPathServer:
             goal_callback=self._admit,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             callback_group=ReentrantCallbackGroup(),
+            result_timeout=RESULT_TIMEOUT,
         )
 
     def tick(self) -> None:
@@ -79,7 +81,7 @@ class FollowPathServer:
         ended: Future[None] = Future(executor=self._node.executor)
         ended.add_done_callback(lambda _: None)  # wakes the executor, which older ones need
         with self._lock:
-            plan = self._dispatcher.planner.plan(partial(from_message, goal.request.path))
+            plan = self._dispatcher.planner.plan(partial(_consume, goal.request.path))
             order = self._dispatcher.submit(Order(plan, exclusive=True))
             self._goals[order] = goal, ended
         await ended
@@ -109,3 +111,12 @@ class FollowPathServer:
             fields.position_tracking_error = -float(tracker.error.y)
             fields.heading_tracking_error = float(tracker.error.yaw)
         return feedback
+
+
+def _consume(path: Any) -> FramedPoints:
+    """Read a path and empty it, since rclpy keeps each goal's, at nearly 1 kB a pose."""
+    try:
+        return from_message(path)
+    finally:
+        while path.poses:
+            path.poses.pop()  # one by one: freeing all at once would hold up the control loop

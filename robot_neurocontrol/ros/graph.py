@@ -8,6 +8,7 @@ from rclpy.node import Node, NodeNameNonExistentError
 SIMULATION_TOPIC = "simulation"
 HEARTBEAT_TOPIC = "driving"
 GUARD_TOPIC = "guarding"
+SURVEY_PERIOD = 0.2  # s between looks at the graph
 UNKNOWN_NODE = "_NODE_NAME_UNKNOWN_"
 
 

@@ -1,4 +1,4 @@
-"""What keeps a simulation away from real robots. The demo and the launch files share it."""
+"""What the demo and the launch files give their nodes, so that no robot moves unasked."""
 
 import os
 from typing import Any
@@ -12,6 +12,13 @@ RELATIVE_TOPICS = {name: getattr(Base, name) for name in Base.names() if name.en
 SIMULATED: dict[str, Any] = RELATIVE_TOPICS | {"cmd_vel_type": "auto", "save_model": False}
 # In lockstep a late sample only means a busy computer.
 LOCKSTEP: dict[str, Any] = {"lockstep": True, "odom_timeout": 5.0}
+# Holds the id of a process that the node must not outlive.
+OWNER_VARIABLE = "NEUROCONTROL_OWNER"
+
+
+def owned() -> dict[str, str]:
+    """The environment variable that makes a node end when this process does, however it ends."""
+    return {OWNER_VARIABLE: str(os.getpid())}
 
 
 def localhost_only() -> dict[str, str]:

@@ -11,6 +11,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from robot_neurocontrol.files import preset_names, share_dir
 from robot_neurocontrol.options import CONTROLLERS, OUTPUTS
+from robot_neurocontrol.ros.isolation import owned
 
 Remappings = Iterable[tuple[str, str]]
 
@@ -56,7 +57,7 @@ def node(
     package: str = "robot_neurocontrol",
     arguments: Iterable[str] = (),
 ) -> Any:
-    """A node whose end is the end of the launch. Text stays text, even if it reads as YAML."""
+    """A node that ends with the launch, and ends it. Text stays text, even if it reads as YAML."""
     typed = {
         name: ParameterValue(value, value_type=type(value)) for name, value in parameters.items()
     }
@@ -67,6 +68,7 @@ def node(
         parameters=[typed],
         remappings=list(remappings),
         arguments=list(arguments),
+        additional_env=owned(),
         output="screen",
         on_exit=lambda _, context: None if context.is_shutdown else EmitEvent(event=Shutdown()),
     )

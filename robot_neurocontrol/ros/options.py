@@ -70,7 +70,7 @@ def node_groups() -> dict[str, Groups]:
 
     return {
         "controller_node": CONTROLLER,
-        "trajectory_node": (Shared, Robot, Base, Route, FileOptions),
+        "trajectory_node": (Shared, Robot, Base, Tracking, Route, FileOptions),
         "plant_node": (Shared, Robot, Base, Tracking, Route, FileOptions, Simulation, Faults),
         "watchdog_node": WATCHDOG,
     }

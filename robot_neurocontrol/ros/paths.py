@@ -93,7 +93,7 @@ def placed(points: Points, frame: Pose) -> Points:
     return Points(points.t, xy.real, xy.imag, yaw)
 
 
-def _layout(length: int) -> np.dtype[Any]:
+def _layout(length: int) -> "np.dtype[Any]":
     """A PoseStamped that starts on a multiple of 8 bytes, as all but the first do."""
     size = _padded(HEADER.size + length, 8) - HEADER.size
     header = [("sec", "<i4"), ("nanosec", "<u4"), ("length", "<u4"), ("frame", f"S{size}")]

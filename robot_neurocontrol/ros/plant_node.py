@@ -8,7 +8,13 @@ from robot_neurocontrol.base import Base
 from robot_neurocontrol.options import Tracking
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.ros.commands import CommandInbox
-from robot_neurocontrol.ros.graph import SIMULATION_TOPIC, also_publishes, odometry_topics, others
+from robot_neurocontrol.ros.graph import (
+    SIMULATION_TOPIC,
+    SURVEY_PERIOD,
+    also_publishes,
+    odometry_topics,
+    others,
+)
 from robot_neurocontrol.ros.options import Route, Shared, Simulation, node_groups
 from robot_neurocontrol.ros.parameters import declare
 from robot_neurocontrol.ros.plant_outputs import PlantOutputs
@@ -20,7 +26,6 @@ from robot_neurocontrol.trajectory import SHAPES, FileOptions, resolve
 
 POLL = 0.1  # s; also how often a lockstep plant repeats a sample that nobody answers
 ANSWER_TIME = 2.0  # s that a controller which has been answering gets before that
-SURVEY_PERIOD = 0.25  # s between looks at the graph
 DISCOVERY_TIME = 0.5  # s spent looking for a real robot, by a plant that has no namespace
 
 

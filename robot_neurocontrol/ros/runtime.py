@@ -1,6 +1,7 @@
 """How a node's process starts, runs and ends."""
 
 import gc
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from rclpy.impl.implementation_singleton import rclpy_implementation as _rclpy
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
+from robot_neurocontrol.ros.isolation import OWNER_VARIABLE
 from robot_neurocontrol.settings import InputError
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -64,7 +66,7 @@ def _loop(node: LoopNode, signals: list[int]) -> None:
     with ThreadPoolExecutor(1) as thread:
         serving: Future[Any] = thread.submit(serve)
         try:
-            while not signals and not serving.done():
+            while not (signals or serving.done() or _orphaned()):
                 node.cycle()
         finally:
             try:
@@ -74,3 +76,13 @@ def _loop(node: LoopNode, signals: list[int]) -> None:
                 executor.create_task(lambda: None)  # ends the wait in spin_once
         serving.result()
     node.destroy_node()
+
+
+def _orphaned() -> bool:
+    """On SIGTERM `ros2 launch` ends at once, and would leave the robot driving."""
+    try:
+        if owner := os.environ.get(OWNER_VARIABLE):
+            os.kill(int(owner), 0)  # signal 0 only asks whether the process is there
+    except ProcessLookupError:
+        return True
+    return False

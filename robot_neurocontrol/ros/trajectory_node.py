@@ -6,6 +6,7 @@ from dataclasses import asdict
 from nav_msgs.msg import Path
 
 from robot_neurocontrol.base import Base
+from robot_neurocontrol.options import Tracking
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.ros.graph import HEARTBEAT_TOPIC, also_publishes
 from robot_neurocontrol.ros.inbox import LATCHED
@@ -22,7 +23,7 @@ CONTROLLER_WAIT = 1.0  # s before the path is published for other listeners
 
 class TrajectoryNode(LoopNode):
     """A controller ignores a path that was latched before it started, so the first one to come
-    is sent the path again. One that is restarted is not."""
+    is sent the path again. One that is restarted is not, nor one that comes much later."""
 
     def __init__(self) -> None:
         super().__init__("trajectory_node")
@@ -37,21 +38,32 @@ class TrajectoryNode(LoopNode):
         self._summary = f"{route.trajectory} ({trajectory.duration:.1f} s, in {self._frame})"
         self._publisher = self.create_publisher(Path, "trajectory", LATCHED)
         self._latch_at = time.monotonic() + CONTROLLER_WAIT
-        self._latched = self._delivered = False
+        self._give_up_at = self._latch_at + Tracking.pick(values).patience
+        self._latched = self._over = False
 
     def cycle(self) -> None:
         time.sleep(POLL)
-        if self._delivered:
+        if self._over:
             return
-        listeners = self.get_subscriptions_info_by_topic(self._publisher.topic_name)
-        self._delivered = any(also_publishes(self, each, HEARTBEAT_TOPIC) for each in listeners)
-        if self._delivered or (not self._latched and time.monotonic() > self._latch_at):
+        topic, log = self._publisher.topic_name, self.get_logger()
+        if self._latched and time.monotonic() > self._give_up_at:
+            self._over = True
+            log.warning(f"no controller came to {topic}; start it, then run this again")
+        elif any(
+            also_publishes(self, listener, HEARTBEAT_TOPIC)
+            for listener in self.get_subscriptions_info_by_topic(topic)
+        ):
+            self._over = True
+            self._publish()
+            log.info(f"sent {self._summary}; ending this node does not stop the robot")
+        elif not self._latched and time.monotonic() > self._latch_at:
             self._latched = True
-            self._publisher.publish(
-                encode(self._frame, self._points, self.get_clock().now().nanoseconds)
-            )
-            verb = "sent" if self._delivered else "waiting for a controller to send"
-            self.get_logger().info(f"{verb} {self._summary}")
+            self._publish()
+            log.info(f"waiting for a controller to send {self._summary}")
+
+    def _publish(self) -> None:
+        stamp_ns = self.get_clock().now().nanoseconds
+        self._publisher.publish(encode(self._frame, self._points, stamp_ns))
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from std_msgs.msg import Bool, Empty
 from robot_neurocontrol.base import Base
 from robot_neurocontrol.options import Tracking
 from robot_neurocontrol.ros.commands import ZERO, CommandPublisher
-from robot_neurocontrol.ros.graph import GUARD_TOPIC, HEARTBEAT_TOPIC
+from robot_neurocontrol.ros.graph import GUARD_TOPIC, HEARTBEAT_TOPIC, SURVEY_PERIOD
 from robot_neurocontrol.ros.inbox import BEST_EFFORT, Inbox
 from robot_neurocontrol.ros.options import WATCHDOG
 from robot_neurocontrol.ros.parameters import declare
@@ -27,7 +27,7 @@ class WatchdogNode(LoopNode):
         self._heartbeat = Inbox(self, Bool, HEARTBEAT_TOPIC, BEST_EFFORT)
         self._deadline: float | None = None  # set while the controller drives
         self._zeros_left = 0
-        self._guarding = False
+        self._survey_at, self._guarding = 0.0, False
 
     def cycle(self) -> None:
         beat = self._heartbeat.take(POLL)
@@ -36,9 +36,13 @@ class WatchdogNode(LoopNode):
         elif self._deadline and time.monotonic() > self._deadline:
             self._deadline, self._zeros_left = None, ZEROS
             self.get_logger().error("the controller fell silent while driving; stopping the base")
-        if not self._commands.heard:
+        # Even while it is heard: the listener may be a recorder, and the base take the other type.
+        if not self._commands.heard or time.monotonic() >= self._survey_at:
+            self._survey_at = time.monotonic() + SURVEY_PERIOD
             self._commands.fit_type()
-        elif self._zeros_left:
+        if not self._commands.heard:
+            return
+        if self._zeros_left:
             self._zeros_left -= 1
             self._commands.publish(ZERO, self.get_clock().now().nanoseconds)
         elif not self._guarding and self._heartbeat.subscription.get_publisher_count():

@@ -12,7 +12,7 @@ from contextlib import suppress
 import pytest
 
 from robot_neurocontrol import Robot
-from robot_neurocontrol.ros.isolation import localhost_only
+from robot_neurocontrol.ros.isolation import localhost_only, owned
 from robot_neurocontrol.signals import Pose
 from robot_neurocontrol.simulation import Faults, Plant
 
@@ -92,6 +92,7 @@ class Rig:
         self.folder, self.namespace = folder, f"/test_{os.getpid()}_{next(_numbers)}"
         self.home = folder / "ros_home"
         self.environment = os.environ | {"ROS_HOME": str(self.home), "ROS_DOMAIN_ID": str(DOMAIN)}
+        self.environment |= owned()
         self._context = rclpy.Context()
         options = {"domain_id": DOMAIN, "signal_handler_options": SignalHandlerOptions.NO}
         rclpy.init(args=[], context=self._context, **options)

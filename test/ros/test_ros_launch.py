@@ -78,7 +78,10 @@ def test_every_argument_is_described(rig):
     assert "no description given" not in process.log
 
 
-@pytest.mark.parametrize(("ending", "kind"), [("ctrl-c", Twist), ("kill", TwistStamped)])
+@pytest.mark.parametrize(
+    ("ending", "kind"),
+    [("ctrl-c", Twist), ("terminate launch", Twist), ("kill node", TwistStamped)],
+)
 def test_a_robot_waits_for_a_path_and_is_left_at_rest(rig, ending, kind):
     base = rig.base(robot="turtlebot3_burger", rate=20, kind=kind)
     process = launch(rig, "robot", robot="turtlebot3_burger", namespace=rig.namespace)
@@ -88,12 +91,26 @@ def test_a_robot_waits_for_a_path_and_is_left_at_rest(rig, ending, kind):
     set_off(rig, base)
     if ending == "ctrl-c":
         press_ctrl_c(rig, process, nodes=2)
+    elif ending == "terminate launch":
+        process.terminate()
     else:
         started = next(
             line for line in process.log.splitlines() if "[controller_node-1]: p" in line
         )
         os.kill(int(started.rpartition("[")[2].rstrip("]")), signal.SIGKILL)
     rig.until(lambda: process.ended and base.stopped)
+
+
+def test_a_parameter_file_beats_the_robots_and_a_missing_one_is_refused(rig):
+    file = rig.folder / "parameters.yaml"
+    arguments = {"robot": "jackal", "params_file": file, "namespace": rig.namespace}
+    process = launch(rig, "robot", **arguments)
+    rig.until(lambda: process.ended)
+    assert "error: bad ROS arguments" in process.log
+
+    file.write_text("/**:\n  ros__parameters:\n    max_speed: 0.25\n")
+    process = launch(rig, "robot", **arguments)
+    rig.until(lambda: "fel for jackal (up to 0.25 m/s)" in process.log)
 
 
 def test_a_published_law_runs_from_one_command_and_ends(rig):

@@ -1,6 +1,7 @@
 """follow_path and speed_limit, with a real action client."""
 
 import math
+import mmap
 
 import pytest
 from rig import LONG, path
@@ -60,6 +61,21 @@ def test_replanning_on_a_grid_keeps_the_speed_and_arrives(rig):
     assert navigator.feedback[0].distance_to_goal == pytest.approx(math.hypot(4, 1), abs=0.3)
     assert navigator.feedback[-1].distance_to_goal < 0.05
     assert max(each.speed for each in navigator.feedback) == pytest.approx(max(speeds), abs=0.05)
+
+
+def test_the_paths_of_past_goals_are_not_kept(rig):
+    rig.base(speed=1)
+    navigator = Navigator(rig)
+    far = path(*[(5 + 0.05 * i, 0) for i in range(2000)])  # 1.5 MB in rclpy
+
+    def pages_after(count):
+        for _ in range(count):
+            navigator.assert_ends(navigator.follow(far), "ABORTED", "INVALID_PATH")
+        with open(f"/proc/{rig.processes[0].pid}/statm") as file:
+            return int(file.read().split()[1])
+
+    before = pages_after(3)
+    assert (pages_after(12) - before) * mmap.PAGESIZE < 6e6
 
 
 def test_speed_limits_and_cancelling(rig):

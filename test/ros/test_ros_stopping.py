@@ -7,6 +7,9 @@ import sys
 import pytest
 from rig import LATCHED, LONG, ZERO, Float64MultiArray, Path, TwistStamped, path, set_off
 
+from robot_neurocontrol.ros.isolation import OWNER_VARIABLE
+from robot_neurocontrol.trajectory import SHAPES
+
 # A real controller, in which one step raises once the robot is under way.
 BROKEN = """
 from robot_neurocontrol.control import Tracker
@@ -18,6 +21,15 @@ def broken(self, state):
     return step(self, state)
 Tracker.step = broken
 main()
+"""
+# In a process of its own, since DDS allows a process only one type for a topic.
+RECORDER = """
+import rclpy
+from geometry_msgs.msg import Twist
+rclpy.init()
+node = rclpy.create_node("rosbag2_recorder")
+node.create_subscription(Twist, "cmd_vel", lambda _: None, 1)
+rclpy.spin(node)
 """
 
 
@@ -150,6 +162,26 @@ def test_the_watchdog_zeroes_the_base_and_falls_silent(rig, number):
     assert watchdog.ended == (number == signal.SIGKILL)
 
 
+def test_the_watchdog_takes_the_type_of_a_base_that_comes_after_a_recorder(rig):
+    rig.run(sys.executable, "-c", RECORDER, "--ros-args", "-r", f"__ns:={rig.namespace}")
+    rig.start("watchdog_node")
+    controller = rig.controller(needs_watchdog=True)
+    rig.until(lambda: rig.node.count_publishers("guarding"))
+    base = rig.base(kind=TwistStamped)
+    set_off(rig, base)
+    controller.kill()
+    rig.until(lambda: base.stopped)
+
+
+def test_a_node_does_not_outlive_the_process_that_owns_it(rig):
+    owner, base = rig.run("sleep", "600"), rig.base()
+    rig.environment[OWNER_VARIABLE] = str(owner.pid)
+    controller = rig.controller()
+    set_off(rig, base)
+    owner.kill()
+    rig.until(lambda: owner.ended and controller.ended and base.stopped)
+
+
 def test_a_path_latched_during_start_up_is_driven_but_not_again_after_a_restart(rig):
     base = rig.base()
     latch = rig.node.create_publisher(Path, "trajectory", LATCHED)
@@ -172,11 +204,11 @@ def test_a_path_latched_during_start_up_is_driven_but_not_again_after_a_restart(
 
 
 def test_the_trajectory_node_has_its_shape_driven_once_from_where_the_robot_is(rig):
-    base = rig.base(start=(0.3, -0.4, math.pi / 2))
-    sender = rig.start("trajectory_node", trajectory="line")
-    paths = rig.listen(Path, "trajectory", LATCHED)
-    rig.until(lambda: paths)
-    length = paths[0].poses[-1].pose.position.x
+    base = rig.base(start=(0.3, -0.4, math.pi / 2), speed=20)
+    forgotten = rig.start("trajectory_node", trajectory="circle", patience=0.5)
+    sender = rig.start("trajectory_node", trajectory="line", patience=100)
+    rig.until(lambda: "no controller came" in forgotten.log and "waiting" in sender.log)
+    length = SHAPES["line"](base.plant.robot).last.x
 
     controller = rig.controller()
     rig.until_status("done")
@@ -189,4 +221,5 @@ def test_the_trajectory_node_has_its_shape_driven_once_from_where_the_robot_is(r
     rig.controller()
     rig.wait(1.0)
     assert len(base.commands) == count
+    assert "sent" not in forgotten.log
     assert not sender.ended
