@@ -1,4 +1,4 @@
-"""What controller_node costs: `python -m benchmark.node_cost [latency] [memory] [start]`."""
+"""What controller_node costs: `python -m benchmark.node_cost [latency] [intake] [memory] [start]`."""
 
 import itertools
 import os
@@ -44,6 +44,7 @@ node.create_subscription(
 rclpy.spin(node)
 """
 PATIENCE = 30.0  # s
+RATE = 100.0  # Hz
 WARM_UP = 2.0  # s
 NAMESPACES = (f"/cost_{os.getpid()}_{number}" for number in itertools.count())
 
@@ -88,11 +89,10 @@ class Bench:
                 raise click.ClickException(f"{controller} did not start")
             time.sleep(0.1)
 
-    def send_route(self) -> None:
-        """200 m of slalom from where the robot is, which takes a few minutes."""
-        x = np.linspace(0, 200, 4000)
-        points = Points(None, self.plant.truth.x + x, np.sin(self.plant.truth.x + x), None)
-        self._paths.publish(encode("odom", points, 0))
+    def send_route(self, count: int = 5000) -> None:
+        """A slalom from where the robot is, with a point every 5 cm."""
+        x = self.plant.truth.x + 0.05 * np.arange(count)
+        self._paths.publish(encode("odom", Points(None, x, np.sin(x), None), 0))
 
     def exchange(self, timeout: float) -> float:
         """Seconds from a sample to its command; infinite if none comes."""
@@ -121,30 +121,46 @@ class Bench:
         return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
-def latency(controller: str, seconds: float = 30.0, rate: float = 100.0) -> None:
-    """The two nodes are served in turn, so that whatever else the computer does hits both."""
+def serve(benches: dict[str, Bench], seconds: float) -> dict[str, list[float]]:
+    """Latencies in real time. The nodes take turns, so that other work on the computer hits all."""
+    times: dict[str, list[float]] = {name: [] for name in benches}
+    due = time.monotonic()
+    for _, name in itertools.product(range(round(seconds * RATE)), benches):
+        due = max(due + 1 / RATE / len(benches), time.monotonic())
+        time.sleep(max(due - time.monotonic(), 0))
+        times[name].append(benches[name].exchange(1.0))
+    return times
+
+
+def latency(controller: str, seconds: float = 30.0) -> None:
     with ExitStack() as stack:
-        benches = {name: Bench(stack, name, rate) for name in ("echo", controller)}
+        benches = {name: Bench(stack, name, RATE) for name in ("echo", controller)}
         for bench in benches.values():
             bench.set_off()
-
-        def serve(duration: float) -> dict[str, list[float]]:
-            times: dict[str, list[float]] = {name: [] for name in benches}
-            due = time.monotonic()
-            for _, name in itertools.product(range(round(duration * rate)), benches):
-                due = max(due + 1 / rate / len(benches), time.monotonic())
-                time.sleep(max(due - time.monotonic(), 0))
-                times[name].append(benches[name].exchange(1.0))
-            return times
-
-        serve(WARM_UP)
+        serve(benches, WARM_UP)
         before = {name: bench.cpu_seconds() for name, bench in benches.items()}
-        for name, times in serve(seconds).items():
+        for name, times in serve(benches, seconds).items():
             median, p99 = 1000 * np.percentile(times, [50, 99])
             cpu = (benches[name].cpu_seconds() - before[name]) / seconds
             click.echo(
                 f"{name:5} median {median:.2f} ms, 99th percentile {p99:.2f} ms, "
                 f"CPU {cpu:.1%}, {benches[name].megabytes():.0f} MB"
+            )
+
+
+def intake(controller: str, repeats: int = 5) -> None:
+    """The longest wait for a command while a new path is read, timed and joined."""
+    with ExitStack() as stack:
+        bench = Bench(stack, controller, RATE)
+        bench.set_off()
+        for count in 200, 5000, 100_000:
+            worst = []
+            for _ in range(repeats):
+                bench.send_route(count)
+                worst.append(1000 * max(serve({"": bench}, 1 + count / 50_000)[""]))
+            click.echo(
+                f"{controller:5} taking in {count} points: longest latency "
+                f"{np.median(worst):.1f} ms in the median case, {max(worst):.1f} ms in the worst"
             )
 
 
@@ -180,7 +196,7 @@ def start(controller: str, repeats: int = 5) -> None:
     )
 
 
-MEASURES = {each.__name__: each for each in (latency, memory, start)}
+MEASURES = {each.__name__: each for each in (latency, intake, memory, start)}
 
 
 @click.command(help=__doc__)

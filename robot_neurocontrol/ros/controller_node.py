@@ -126,12 +126,10 @@ class ControllerNode(LoopNode):
             self._memory.select(simulated or self.get_parameter("use_sim_time").value is True)
 
     def _tick(self, now: float) -> None:
-        commands = self._driver.commands
         if now >= self._survey_at:
             self._survey_at = now + SURVEY_PERIOD
             self._paths.look_for_latches()
-            if not (self._driver.moving and commands.heard):
-                commands.fit_type()
+            self._driver.commands.fit_type()
         for chore in self._chores:
             chore()
         self._memory.tick(self._driver.moving)

@@ -126,7 +126,7 @@ class _Recorder:
         table = np.array(self.truth[: len(commands)])
         start = self._learned[0][0]  # the first stamp that the controller saw
         t = table[:, 0] - start
-        targets = [(each.t - start, *each[1:]) for each in self._targets]
+        targets: list[tuple[float, ...]] = [(each.t - start, *each[1:]) for each in self._targets]
         first_command = t[np.argmax(commands.any(axis=1))]
         changes = [(float(first_command + when), name) for when, name in faults.changes()]
         return Run(

@@ -164,10 +164,11 @@ def test_the_watchdog_zeroes_the_base_and_falls_silent(rig, number):
 
 def test_the_watchdog_takes_the_type_of_a_base_that_comes_after_a_recorder(rig):
     rig.run(sys.executable, "-c", RECORDER, "--ros-args", "-r", f"__ns:={rig.namespace}")
-    rig.start("watchdog_node")
+    watchdog = rig.start("watchdog_node")
     controller = rig.controller(needs_watchdog=True)
     rig.until(lambda: rig.node.count_publishers("guarding"))
     base = rig.base(kind=TwistStamped)
+    rig.until(lambda: all("sending TwistStamped" in each.log for each in (watchdog, controller)))
     set_off(rig, base)
     controller.kill()
     rig.until(lambda: base.stopped)
