@@ -20,6 +20,7 @@ ERROR_TIME = 0.1  # s for which that error stays alike
 ERROR_MEMORY = 0.5  # s
 MEMORY = 1000.0  # s for the covariance to grow back to its prior
 SURPRISE = 0.025  # an error of this size for one second makes the weights as unsure as at first
+LEARN_PERIOD = 0.045  # s at least; behind the filter, closer samples say nothing new
 RELAX_PERIOD = 0.09  # s
 EXCITING = 0.002, 0.08  # 1/s; planned or measured accelerations that have something to teach
 AFTERMATH = 2.0  # s for which there still is
@@ -66,7 +67,7 @@ class InverseModel:
         self.boost_weights = self.fit.values[WEIGHTS:-1]
         self._jacobian = np.zeros((2, self.fit.values.size))
         self.error, self.cutoff = ZERO, CUTOFF
-        self._error_size = self._surprise = self._unrelaxed = 0.0
+        self._unread = self._error_size = self._surprise = self._unrelaxed = 0.0
         self.read()
 
     def set_period(self, period: float) -> None:
@@ -118,7 +119,10 @@ class InverseModel:
         self._filter = np.dot(low_pass(self.cutoff * dt), self._filter)
         if self._times[1] < t - MAX_DELAY:
             del self._times[0], self._past[0]
-        self.error = ZERO
+        self._unread += dt
+        if self._unread < LEARN_PERIOD:
+            return
+        dt, self._unread, self.error = self._unread, 0.0, ZERO
         for i, measured in enumerate(self.accel):
             if abs(planned_accel[i]) > EXCITING[0] or abs(measured) > EXCITING[1]:
                 self._excited[i] = t
