@@ -90,6 +90,20 @@ class Fel:
             observer.set_model(model.inertia[i], model.damping[i], model.delay)
             observer.update(t, speed[i] - planned[i], fast, slow)
 
+    def steer(
+        self, error: Pose, ahead: Reference, surplus: Pair, gained: Pair
+    ) -> tuple[Pair, Pair]:
+        """The twist to add to the reference's, and its derivative. See `feedback`."""
+        robot, model, bandwidth = self.actuator.robot, self.model, self.bandwidth
+        # The limits hold a velocity command's slope, so a long lag leaves less for feedback.
+        lag = 0.0 if self.actuator.takes_torque else max(model.inertia)
+        authority = AUTHORITY / max(lag * bandwidth, 1.0)
+        accel = authority * robot.max_accel, authority * robot.max_turn_accel
+        fade = FADE_SPEED * robot.max_wheel_speed
+        return feedback(
+            error, ahead, self.estimator, model.delay, surplus, gained, bandwidth, accel, fade
+        )
+
     def drive(self, error: Pose, ahead: Reference, dt: float, held_to: float | None) -> None:
         """Send an effort. `ahead` is the reference in the middle of the time that it will act.
 
@@ -97,21 +111,10 @@ class Fel:
         leaves disturbances alone, and asks for so little more that a release brings no lunge.
         """
         actuator, model, slip = self.actuator, self.model, self.estimator.slip
-        per_v, per_omega, robot = actuator.per_v, actuator.per_omega, actuator.robot
+        per_v, per_omega = actuator.per_v, actuator.per_omega
         (drive, gained), (turn, turned) = self.observers[0].predict(), self.observers[1].predict()
-        # The limits hold a velocity command's slope, so a long lag leaves less for feedback.
-        lag = 0.0 if actuator.takes_torque else max(model.inertia)
-        authority = AUTHORITY / max(lag * self.bandwidth, 1.0)
-        extra, extra_accel = feedback(
-            error,
-            ahead,
-            self.estimator,
-            model.delay,
-            (drive / per_v, turn / per_omega),
-            (gained / per_v, turned / per_omega),
-            self.bandwidth,
-            (authority * robot.max_accel, authority * robot.max_turn_accel),
-            FADE_SPEED / per_v,
+        extra, extra_accel = self.steer(
+            error, ahead, (drive / per_v, turn / per_omega), (gained / per_v, turned / per_omega)
         )
         planned = ahead.v * per_v, (ahead.omega + slip * ahead.turn_accel) * per_omega
         planned_accel = ahead.accel * per_v, (ahead.turn_accel + slip * ahead.turn_jerk) * per_omega
