@@ -81,7 +81,8 @@ def merge(
     speed, s0 = leg.way * start.v, leg.s[leg.foot]
     askew = abs(math.remainder(start.yaw - leg.rows[leg.foot, 2], math.tau))
     braking = speed**2 / robot.max_accel
-    reach = 4 * leg.offset + 3 * braking + 15 * detail(robot) + robot.max_speed * askew
+    reach = 4 * leg.offset + 2 * braking + 15 * detail(robot) + robot.max_speed * askew
+    reach += robot.max_speed**2 / robot.max_accel  # room to gather speed
     if clock is not None:
         reach = max(reach, np.interp(clock + CATCH_UP, leg.t, leg.s) - s0)
     ahead = np.searchsorted(leg.s, s0 + TARGETS * min(reach, 1.01 * (leg.s[-1] - s0)))
@@ -94,8 +95,7 @@ def merge(
     first, last = np.array([start]), leg.rows[ahead]
     gap = np.abs(last[:, 0] - start.x + 1j * (last[:, 1] - start.y))
     length = np.maximum(np.hypot(leg.s[ahead] - s0, leg.offset), gap)
-    bend = first if speed > STANDING * robot.max_speed else leg.rows[[leg.foot]]
-    ends = _jet(robot, first, bend, leg.way, length) + _jet(robot, last, last, leg.way, length)
+    ends = _jet(robot, first, leg.way, length) + _jet(robot, last, leg.way, length)
     shapes = _hermite(ends)
 
     # The timing is a quintic u(t), which matches speed and acceleration.
@@ -155,15 +155,15 @@ def merge(
     return None
 
 
-def _jet(robot: Robot, poses: Array, bends: Array, way: float, length: Array) -> list[Array]:
-    """Position and three derivatives by u, of a curve of this length that bends as `bends` do."""
-    v, omega, accel, turn_accel = bends.T[3:7]
+def _jet(robot: Robot, rows: Array, way: float, length: Array) -> list[Array]:
+    """Position and three derivatives by u, of a curve of this length that bends as the rows do."""
+    v, omega, accel, turn_accel = rows.T[3:7]
     speed = np.maximum(way * v, 1e-12)
     curvature = np.where(speed > 1e-6, omega / speed, 0.0)
     slope = (turn_accel - curvature * way * accel) / (speed**2 + (0.05 * robot.max_speed) ** 2)
-    tangent = way * np.exp(1j * poses[:, 2]) * length
+    tangent = way * np.exp(1j * rows[:, 2]) * length
     return [
-        poses[:, 0] + 1j * poses[:, 1] + 0 * length,
+        rows[:, 0] + 1j * rows[:, 1] + 0 * length,
         tangent,
         tangent * length * 1j * curvature,
         tangent * length**2 * (1j * slope - curvature**2),
