@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -47,14 +49,25 @@ cast(Any, _Loader).add_implicit_resolver(  # only newer stubs give it a type
 )
 
 
-def parse_yaml(text: str, source: str) -> Any:
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name before any refusal of what it holds."""
     try:
-        return yaml.load(text, _Loader)
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def parse_yaml(text: str, parse: Callable[[str, Any], Any] = yaml.load) -> Any:
+    """The values, or with `yaml.compose` the nodes."""
+    try:
+        return parse(text.replace("\N{NO-BREAK SPACE}", " "), _Loader)  # as pasted from the web
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{source}{line}: {error.problem}") from None
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        hint = "; indent with spaces, not tabs" if repr("\t") in str(error.problem) else ""
+        raise InputError(f"line {line}: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise InputError(f"{source}: {str(error).splitlines()[0]}") from None
+        raise InputError(str(error).splitlines()[0]) from None
 
 
 def preset_names(kind: str) -> list[str]:
@@ -75,7 +88,9 @@ def find_preset(kind: str, name: str | Path) -> Path:
 
 def read_settings(path: Path) -> dict[str, Any]:
     """The keys of a ROS parameter file for one node, or of a plain YAML mapping."""
-    values = parse_yaml(read_text(path, MAX_SETTINGS_BYTES), str(path))
+    text = read_text(path, MAX_SETTINGS_BYTES)
+    with naming(path):
+        values = parse_yaml(text)
     while isinstance(values, dict) and len(values) == 1:
         (inner,) = values.values()
         if not isinstance(inner, dict):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from robot_neurocontrol.files import read_text
+from robot_neurocontrol.files import naming, read_text
 from robot_neurocontrol.settings import InputError, Settings, setting
 from robot_neurocontrol.trajectory.columns import ANGLES, QUATERNION, Column, find_columns, meaning
 from robot_neurocontrol.trajectory.limits import MAX_COORDINATE
@@ -32,10 +32,8 @@ def read_points(path: str | Path, options: FileOptions | None = None) -> Points:
     path = Path(os.path.expanduser(path))
     is_yaml = path.suffix.lower() in (".yaml", ".yml", ".json")
     text = read_text(path, MAX_YAML_BYTES if is_yaml else MAX_BYTES)
-    try:
+    with naming(path):
         return _points(waypoints(text) if is_yaml else delimited(text), options or FileOptions())
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _points(table: Table, options: FileOptions) -> Points:
@@ -120,9 +118,8 @@ def _values(table: Table, columns: dict[str, Column], width: int) -> dict[str, A
         limit = 1e20 if role in ("t", "nanosec") else MAX_COORDINATE
         for i in np.flatnonzero(~(np.abs(values[role]) <= limit)):
             if cells[i] or role != "yaw" or "t" in columns:
-                found = (
-                    f"{cells[i][:40]!r}, not a number up to {limit:g}" if cells[i] else "missing"
-                )
+                cause = "not a number" if np.isnan(numbers[i]) else f"beyond {limit:g}"
+                found = f"{cells[i][:40]!r}, which is {cause}" if cells[i] else "missing"
                 raise InputError(f"line {table.lines[i]}: {name} is {found}")
         for mark in ".," if role != "t" else "":
             if line := next((table.lines[i] for i, cell in enumerate(cells) if mark in cell), 0):

@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from robot_neurocontrol.files import parse_yaml
 from robot_neurocontrol.settings import InputError
 from robot_neurocontrol.trajectory.columns import has_position, is_unit, meaning
 from robot_neurocontrol.trajectory.limits import MAX_POINTS
 
 SEPARATORS = "\t;| ,"  # a space stands for any white space
+BLANK = SEPARATORS + '"-:\xa0\x1a'
 COMMENT = re.compile(r'[ \t"]*(#(?![A-Z/0]+[!?]|N/A)|%|//|```)')  # not a spreadsheet's #REF!
 NUMBER = re.compile(r"[-+]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")
+QUOTED = re.compile(r'(?<![^\n\t;|,])"[^"]*(?:""[^"]*)*"(?![^\n\t;|,])')
 MAX_PREAMBLE = 500  # lines above the header
 MAX_LINE = 100_000  # characters
 
@@ -26,15 +29,7 @@ class Table(NamedTuple):
 
 def delimited(text: str) -> Table:
     """Rows under any separator, past comments, blank rows and a title."""
-    if text.count("\n") > 2 * MAX_POINTS + MAX_PREAMBLE:
-        raise InputError(f"it has more than the limit of {MAX_POINTS:,} points")
-    numbered = enumerate(text.replace("\N{MINUS SIGN}", "-").split("\n"), 1)
-    lines = [(n, line) for n, line in numbered if line.strip(SEPARATORS + '"\xa0\x1a')]
-    if len(lines) > MAX_POINTS + MAX_PREAMBLE:
-        raise InputError(f"it has more than the limit of {MAX_POINTS:,} points")
-    for n, line in lines:
-        if len(line) > MAX_LINE or "\0" in line:
-            raise InputError(f"line {n} is not a row of a table")
+    lines = _lines(text)
     body = [(n, line) for n, line in lines if not _is_comment(line)]
     if not any(re.search(r"\d", line) for _, line in body):
         raise InputError("it holds no points")
@@ -47,7 +42,8 @@ def delimited(text: str) -> Table:
     numeric = (n for n, cells in split if len(cells) > 1 and _numbers(cells) == len(cells))
     above = next(numeric, body[-1][0] + 1)
     preamble = [(n, line) for n, line in lines[:MAX_PREAMBLE] if n < above]
-    header, names = _header(preamble, separator, len(split[-1][1]))
+    width = max((len(cells) for _, cells in split[-20:] if _numbers(cells)), default=0)
+    header, names = _header(preamble, separator, width)
     split = [(n, cells) for n, cells in split if n > header]
     if not names:
         first = next(
@@ -68,6 +64,25 @@ def delimited(text: str) -> Table:
     return Table(names, [n for n, _ in split], [cells for _, cells in split])
 
 
+def _lines(text: str) -> list[tuple[int, str]]:
+    """The rows that are not blank or a mere rule, each with the number of its first line."""
+    too_many = InputError(f"it has more than the limit of {MAX_POINTS:,} points")
+    if text.count("\n") > 2 * MAX_POINTS + MAX_PREAMBLE:  # some savers leave every other blank
+        raise too_many
+    if '"' in text:  # a quoted cell may hold line breaks
+        text = QUOTED.sub(lambda cell: cell[0].replace("\n", "\r"), text)
+    lines, n = [], 1
+    for line in text.replace("\N{MINUS SIGN}", "-").split("\n"):
+        if len(line) > MAX_LINE or "\0" in line:
+            raise InputError(f"line {n} is not a row of a table")
+        if line.strip(BLANK):
+            lines.append((n, line.replace("\r", " ")))
+        n += 1 + line.count("\r")
+    if len(lines) > MAX_POINTS + MAX_PREAMBLE:
+        raise too_many
+    return lines
+
+
 def _header(lines: list[tuple[int, str]], separator: str, width: int) -> tuple[int, list[str]]:
     """The last line that names x and y. A comment counts only if it is as wide as the rows."""
     for n, line in sorted(lines, key=lambda entry: (_is_comment(entry[1]), -entry[0])):
@@ -75,7 +90,8 @@ def _header(lines: list[tuple[int, str]], separator: str, width: int) -> tuple[i
         for candidate in separator + SEPARATORS:
             names = _cells(re.sub(r" +(?=[(\[])", "", text), candidate)
             own = candidate == separator and not _is_comment(line)
-            if has_position(names) and (own or len(names) == width):
+            shifted = candidate == " " and len(names) > width  # a name has a space in it
+            if has_position(names) and not shifted and (own or len(names) == width):
                 return n, names
     return 0, []
 
@@ -108,13 +124,7 @@ def _numbers(cells: list[str]) -> int:
 
 def waypoints(text: str) -> Table:
     """A YAML list, bare or under a key, of [x, y], [x, y, yaw] or mappings."""
-    try:
-        node = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"line {line}: {error.problem}") from None
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(str(error).splitlines()[0]) from None
+    node = parse_yaml(text, yaml.compose)
     lists = [found for found in _lists(node, depth=3) if found.value]
     if len(lists) != 1:
         raise InputError(f"it must hold one list of waypoints, not {len(lists)}")
@@ -123,15 +133,16 @@ def waypoints(text: str) -> Table:
     if all(isinstance(item, yaml.SequenceNode) for item in items):
         rows = [[_text(cell) for cell in item.value] for item in items]
         return Table(["x", "y", "yaw"] if max(map(len, rows)) <= 3 else [], lines, rows)
-    records = []
+    records: list[dict[str, str]] = []
+    spelt: dict[str, str] = {}  # each key as it is first written, whatever its case later
     for line, item in zip(lines, items, strict=True):
         if not isinstance(item, yaml.MappingNode):
             raise InputError(f"line {line}: write every waypoint as [x, y] or as {{x: 0, y: 0}}")
         cells = list(_flat(item, "", depth=3))
-        records.append(dict(cells))
+        records.append({spelt.setdefault(key.casefold(), key): cell for key, cell in cells})
         if len(records[-1]) < len(cells):
             raise InputError(f"line {line}: a key is given twice")
-    names = list(dict.fromkeys(name for record in records for name in record))[:100]
+    names = list(spelt.values())[:100]
     return Table(names, lines, [[record.get(name, "") for name in names] for record in records])
 
 
