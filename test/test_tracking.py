@@ -147,6 +147,14 @@ def test_a_twist_that_is_a_rolling_mean_does_no_harm():
     assert loop.rms() < 0.003
 
 
+def test_a_pose_that_is_ahead_of_the_axle_does_no_harm():
+    """As on a skid-steered base, whose centre of turning moves with its load."""
+    loop = Loop(faults=NOISE)
+    loop.run(sense=lambda s: State(s.t, *Pose(*s[1:4]).compose(0.03, 0, 0), s.v, s.omega))
+    assert loop.tracker.status == "done"
+    assert rms(np.array(loop.errors[300:])) < 0.00065
+
+
 @pytest.mark.parametrize("rate", [10.0, 200.0])
 @both_outputs
 def test_it_finds_its_rate_through_jitter_and_lost_samples(rate, output):

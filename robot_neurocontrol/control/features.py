@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from robot_neurocontrol.control.actuator import ZERO, Actuator, Pair
+from robot_neurocontrol.control.actuator import ZERO, Actuator, Pair, to_wheels
 from robot_neurocontrol.networks import Array
 
 # Where each pair of features starts. In a pair, as in the outputs, driving comes before turning.
-SPEED, ACCEL, SAG, DRAG, FRICTION, CENTRIFUGAL, FEATURES = range(0, 14, 2)
+SPEED, ACCEL, SAG, DRAG, FRICTION, FEATURES = range(0, 12, 2)
 
 NOMINAL_LAG = 0.1  # s
 INTEGRAL_TIME = 0.5  # s, typical of a base's own speed loop
@@ -25,7 +25,6 @@ VELOCITY_PRIOR = (
     (0.0, 0.15, 0.0),
     (-0.08, 0.5, 0.0),
     (0.0, 0.04, 0.008),
-    (0.0, 0.006, 0.0),
 )
 
 
@@ -36,7 +35,6 @@ def torque_prior(inertia: float) -> tuple[tuple[float, float, float], ...]:
         (0.0, 0.0, 0.0),
         (0.0, 0.0, 0.0),
         (0.0, 0.04, 0.008),
-        (0.0, 0.2 * inertia, 0.0),
     )
 
 
@@ -68,7 +66,6 @@ class Features:
     """
 
     def __init__(self, actuator: Actuator, speed: Pair) -> None:
-        self._per_turn = 1 / actuator.per_omega
         self._rate = 0.0 if actuator.takes_torque else 1 / INTEGRAL_TIME
         self._means: tuple[float, ...] = (0.0,) * (FEATURES - DRAG)
         if not actuator.takes_torque:
@@ -76,15 +73,11 @@ class Features:
 
     def __call__(self, speed: Pair, accel: Pair, dt: float) -> tuple[float, ...]:
         drive, turn = speed
-        left, right, omega = drive - turn, drive + turn, turn * self._per_turn
+        left, right = to_wheels(speed)
         sag_left, sag_right = left * abs(left) / 2, right * abs(right) / 2
         left, right = math.tanh(left / STICTION_SPEED) / 2, math.tanh(right / STICTION_SPEED) / 2
-        a, b, c, d, e, f = self._means
-        loads = A, B, C, D, E, F = (
-            drive - a, turn - b,
-            right + left - c, right - left - d,
-            turn * omega - e, drive * omega - f,
-        )  # fmt: skip
+        a, b, c, d = self._means
+        loads = A, B, C, D = drive - a, turn - b, right + left - c, right - left - d
         k = -math.expm1(-dt * self._rate)
-        self._means = a + k * A, b + k * B, c + k * C, d + k * D, e + k * E, f + k * F
+        self._means = a + k * A, b + k * B, c + k * C, d + k * D
         return (*speed, *accel, sag_right + sag_left, sag_right - sag_left, *loads)
