@@ -1,4 +1,4 @@
-"""What controller_node costs: `python -m benchmark.node_cost [latency] [intake] [memory] [start]`."""
+"""What controller_node costs. Run `python -m benchmark.node_cost` for all the measures."""
 
 import itertools
 import os

@@ -24,6 +24,7 @@ from std_msgs.msg import Float64MultiArray
 
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.ros.commands import command_of
+from robot_neurocontrol.ros.graph import TARGET_TOPIC
 from robot_neurocontrol.ros.inbox import Inbox
 from robot_neurocontrol.ros.isolation import (
     GLOBAL_TOPICS,
@@ -90,7 +91,7 @@ class _Recorder:
             Inbox(node, Odometry, "ground_truth", QUEUE),
             Inbox(node, kind, topic, QUEUE),
             Inbox(node, JointState, "learned", QUEUE),
-            Inbox(node, Odometry, "target", QUEUE),
+            Inbox(node, Odometry, TARGET_TOPIC, QUEUE),
         ]
         self.truth: list[State] = []
         self._targets: list[State] = []

@@ -8,6 +8,7 @@ from rclpy.node import Node, NodeNameNonExistentError
 SIMULATION_TOPIC = "simulation"
 HEARTBEAT_TOPIC = "driving"
 GUARD_TOPIC = "guarding"
+TARGET_TOPIC = "target"  # of odometry's type, but no base's
 SURVEY_PERIOD = 0.2  # s between looks at the graph
 UNKNOWN_NODE = "_NODE_NAME_UNKNOWN_"
 
@@ -42,9 +43,11 @@ def also_publishes(node: Node, endpoint: Any, topic: str) -> bool:
 
 
 def odometry_topics(node: Node) -> list[str]:
-    """Every topic on which odometry is published."""
+    """Every topic on which a base publishes odometry."""
     return [
         name
         for name, types in node.get_topic_names_and_types()
-        if "nav_msgs/msg/Odometry" in types and node.count_publishers(name)
+        if "nav_msgs/msg/Odometry" in types
+        and not name.endswith(f"/{TARGET_TOPIC}")
+        and node.count_publishers(name)
     ]

@@ -8,6 +8,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 
 from robot_neurocontrol.ros.driver import Driver
+from robot_neurocontrol.ros.graph import TARGET_TOPIC
 from robot_neurocontrol.ros.messages import NANO, set_odometry, set_stamp
 from robot_neurocontrol.signals import State
 
@@ -18,7 +19,7 @@ QUEUE = 100
 class Telemetry:
     def __init__(self, node: Node, driver: Driver) -> None:
         self._driver = driver
-        self._target = node.create_publisher(Odometry, "target", QUEUE)
+        self._target = node.create_publisher(Odometry, TARGET_TOPIC, QUEUE)
         self._error = node.create_publisher(Vector3Stamped, "tracking_error", QUEUE)
         # The one standard message with a stamp and named numbers; PlotJuggler labels them by name.
         self._learned = node.create_publisher(JointState, "learned", QUEUE)

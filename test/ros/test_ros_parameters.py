@@ -76,6 +76,9 @@ def test_a_plant_with_no_namespace_holds_its_command_and_leaves_when_a_robot_app
     rig.until(lambda: odometry and odometry[-1].pose.pose.position.x > 0.5)
     assert odometry[-1].pose.pose.position.y == pytest.approx(2)
     assert not rig.node.count_publishers("/tf")
+    rig.controller()
+    rig.wait(0.7)
+    assert not plant.ended
 
     rig.base(odom_topic="platform/odom", command_topic="platform/cmd_vel")
     rig.until(lambda: plant.ended)
