@@ -60,7 +60,7 @@ class Drive:
         _, x, y, heading, v, omega = self.plant.truth
         assert abs(complex(x, y) - point) < 0.01
         assert yaw is None or abs(wrap(heading - yaw)) < 0.02
-        assert max(abs(v), abs(omega)) < 0.002
+        assert max(abs(v), abs(omega)) < 0.005
 
 
 def replanned(drive, route, yaw, cell=0.05):

@@ -155,7 +155,7 @@ def test_too_many_rows_are_refused(saved):
 
 
 def test_a_file_that_cannot_be_read_says_why(tmp_path):
-    with pytest.raises(InputError, match="cannot read .*No such file"):
+    with pytest.raises(InputError, match=r"cannot read .*No such file"):
         read_points(tmp_path / "absent.csv")
     (tmp_path / "wide.csv").write_text(CLEAN, encoding="utf-16")
     with pytest.raises(InputError, match="save it as UTF-8"):
