@@ -3,6 +3,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 NAME = "robot_neurocontrol"
+NODES = ["trajectory_node", "controller_node", "plant_node", "watchdog_node"]
 MESSAGES = ["nav-msgs", "geometry-msgs", "sensor-msgs", "std-srvs"]
 MESSAGES += ["diagnostic-msgs", "visualization-msgs"]
 
@@ -38,10 +39,7 @@ setup(
     entry_points={
         "console_scripts": [
             f"neurocontrol = {NAME}.cli:main",
-            f"trajectory_node = {NAME}.ros.trajectory_node:main",
-            f"controller_node = {NAME}.ros.controller_node:main",
-            f"plant_node = {NAME}.ros.plant_node:main",
-            f"watchdog_node = {NAME}.ros.watchdog_node:main",
+            *(f"{node} = {NAME}.ros.executables:{node}" for node in NODES),
         ]
     },
 )

@@ -116,7 +116,7 @@ class FollowPathServer:
 def _consume(path: Any) -> FramedPoints:
     """Read a path and empty it, since rclpy keeps each goal's, at nearly 1 kB a pose."""
     try:
-        return from_message(path)
+        return from_message(path, use_stamps=False)  # some planners stamp each pose as they go
     finally:
         while path.poses:
             path.poses.pop()  # one by one: freeing all at once would hold up the control loop

@@ -57,9 +57,9 @@ def decode(data: bytes) -> FramedPoints:
     return from_message(deserialize_message(data, Path))  # the poses' frames differ in length
 
 
-def from_message(path: Any) -> FramedPoints:
+def from_message(path: Any, use_stamps: bool = True) -> FramedPoints:
     _check_count(len(path.poses))
-    stamps = np.array([nanoseconds(each.header.stamp) for each in path.poses])
+    stamps = np.array([nanoseconds(each.header.stamp) if use_stamps else 0 for each in path.poses])
     parts = ((each.pose.position, each.pose.orientation) for each in path.poses)
     poses = np.array([(p.x, p.y, p.z, q.x, q.y, q.z, q.w) for p, q in parts])
     frame = path.header.frame_id or path.poses[0].header.frame_id

@@ -113,6 +113,13 @@ def test_a_parameter_file_beats_the_robots_and_a_missing_one_is_refused(rig):
     rig.until(lambda: "fel for jackal (up to 0.25 m/s)" in process.log)
 
 
+def test_a_misspelt_robot_ends_the_launch_without_a_traceback(rig):
+    process = launch(rig, "robot", robot="turtlebot", namespace=rig.namespace)
+    rig.until(lambda: process.ended)
+    assert "error: 'turtlebot' is neither a file nor one of the robots" in process.log
+    assert "Traceback" not in process.log
+
+
 def test_a_published_law_runs_from_one_command_and_ends(rig):
     process = launch(rig, "paper", experiment="fel_case1", namespace=rig.namespace)
     rig.until(lambda: process.ended)

@@ -43,7 +43,10 @@ def test_replanning_on_a_grid_keeps_the_speed_and_arrives(rig):
 
     def plan():
         cells = range(round(base.truth.x / 0.05), 81)
-        return path(*[(0.05 * i, 0.05 * round(i / 4)) for i in cells])
+        route = path(*[(0.05 * i, 0.05 * round(i / 4)) for i in cells])
+        for i, each in enumerate(route.poses):
+            each.header.stamp.nanosec = 1000 * i  # as a planner that reads its clock for each
+        return route
 
     goals = [navigator.follow(plan())]
     rig.until(lambda: base.truth.x > 0.5)
