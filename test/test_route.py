@@ -19,7 +19,7 @@ from route_checks import (
     three_point_turn,
 )
 
-from robot_neurocontrol.trajectory.banded import BLOCK
+from robot_neurocontrol.trajectory.motion import BLOCK
 
 TURN = np.linspace(0, 2 * np.pi, 201)
 
@@ -185,6 +185,12 @@ def test_a_path_of_several_blocks_has_no_seams():
     x, y, _, v = sampled(trajectory)[1][200:-200].T[:4]
     assert np.abs(y - np.sin(x / 4)).max() < 0.002
     assert v.min() > 1.3
+
+
+def test_a_long_path_with_a_slow_part_is_not_taken_for_a_days_drive():
+    corners = np.cumsum(0.1 * 1j ** np.random.default_rng(0).integers(2, size=1000))
+    z = np.append(corners, corners[-1] + 0.002 * np.arange(500_000))
+    assert path(z).duration < path(corners).duration + 1000 / 1.3
 
 
 @pytest.mark.parametrize("seed", range(250))

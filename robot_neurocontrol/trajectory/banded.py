@@ -5,9 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import solveh_banded
 
-from robot_neurocontrol.trajectory.motion import Array
+from robot_neurocontrol.trajectory.motion import BLOCK, Array, blocks
 
-BLOCK = 15_000  # rows; a few milliseconds in a compiled call that holds the interpreter
 OVERLAP = 2_000  # rows over which a smoother forgets where its block ends
 
 
@@ -15,11 +14,11 @@ def in_blocks(count: int, compute: Callable[[slice], Array], overlap: int = 0) -
     """The rows that `compute` gives for overlapping slices of range(count), put together."""
     if count <= BLOCK:
         return compute(slice(0, count))
-    blocks = []
-    for start in range(0, count, BLOCK):
-        before = min(start, overlap)
-        blocks.append(compute(slice(start - before, start + BLOCK + overlap))[before:][:BLOCK])
-    return np.concatenate(blocks)
+    parts = []
+    for block in blocks(count):
+        before = min(block.start, overlap)
+        parts.append(compute(slice(block.start - before, block.stop + overlap))[before:][:BLOCK])
+    return np.concatenate(parts)
 
 
 def solve(bands: Array, values: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.settings import InputError
-from robot_neurocontrol.trajectory.motion import Array, Motion
+from robot_neurocontrol.trajectory.motion import Array, Motion, blocks
 
 MAX_POINTS = 1_000_000
 MAX_DURATION = 86_400.0  # s
@@ -31,9 +31,12 @@ def accel_load(robot: Robot, accel: Array, turn_accel: Array) -> Array:
 
 def haste(robot: Robot, motion: Motion) -> float:
     """By what factor a motion is faster than the limits allow; at most 1 if it keeps to them."""
-    v, omega, accel, turn_accel = motion.twists()
-    speed = speed_load(robot, v, omega).max(initial=0.0)
-    return float(max(speed, np.sqrt(accel_load(robot, accel, turn_accel).max(initial=0.0))))
+    most = 0.0
+    for block in blocks(len(motion.knots) - 1):
+        v, omega, accel, turn_accel = motion.twists(block)
+        loads = speed_load(robot, v, omega).max(), accel_load(robot, accel, turn_accel).max() ** 0.5
+        most = float(np.max([most, *loads]))
+    return most
 
 
 def check_duration(seconds: float) -> None:

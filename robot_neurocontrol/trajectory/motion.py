@@ -11,6 +11,7 @@ from robot_neurocontrol.signals import Reference
 Array = NDArray[Any]
 
 X, Y, YAW, V, OMEGA, ACCEL, TURN_ACCEL = range(7)  # columns of a row, as in `Reference`
+BLOCK = 15_000  # rows; a few milliseconds in a compiled call that holds the interpreter
 _V = slice(8, 12)  # a piece holds cubic x, y and speed, then quintic yaw, lowest power first
 
 
@@ -30,17 +31,16 @@ class Motion:
         Two rows at one time make a break. `sideways` is the speed to the left in m/s, which a
         drivable motion does not have.
         """
-        x, y, yaw, v, omega, accel, turn_accel = rows.T[:7]
-        kept = np.diff(t) > 0
-        h, cos, sin = np.where(kept, np.diff(t), 1.0), np.cos(yaw), np.sin(yaw)
-        pieces = np.array(
-            _cubic(h, x, v * cos - sideways * sin)
-            + _cubic(h, y, v * sin + sideways * cos)
-            + _cubic(h, v, accel)
-            + _quintic(h, yaw, omega, turn_accel)
-        )
+        kept, sideways = np.diff(t) > 0, np.broadcast_to(sideways, len(t))
+        pieces, done = np.empty((18, np.count_nonzero(kept))), 0
+        for block in blocks(len(kept)):
+            ends = slice(block.start, block.stop + 1)
+            h = np.where(kept[block], np.diff(t[ends]), 1.0)
+            part = _pieces(h, rows[ends], sideways[ends]).compress(kept[block], axis=1)
+            pieces[:, done : done + part.shape[1]] = part
+            done += part.shape[1]
         first, last = (Reference(*rows[i].tolist()) for i in (0, -1))
-        return Motion(t[np.append(True, kept)] - t[0], pieces.compress(kept, axis=1), first, last)
+        return Motion(t[np.append(True, kept)] - t[0], pieces, first, last)
 
     @staticmethod
     def still(x: float, y: float, yaw: float) -> "Motion":
@@ -57,19 +57,19 @@ class Motion:
     def samples(self, times: Any) -> Array:
         """One row for each time, with the columns of `Reference`."""
         t = np.atleast_1d(np.asarray(times, dtype=float))
-        rows = np.empty((len(t), 9))
-        if self.duration > 0:
-            inside = np.clip(t, 0.0, self.duration)
+        rows = np.empty((9, len(t))).T
+        for block in blocks(len(t) if self.duration else 0):
+            inside = np.clip(t[block], 0.0, self.duration)
             i = np.searchsorted(self.knots[:-1], inside, side="right") - 1
-            rows = np.array(_evaluate(self.pieces.take(i, axis=1), inside - self.knots[i])).T
+            rows.T[:, block] = _evaluate(self.pieces.take(i, axis=1), inside - self.knots[i])
         rows[t < 0], rows[t > self.duration] = self._before, self._after
         rows[t == self.duration] = self.last
         return rows
 
-    def twists(self) -> tuple[Array, Array, Array, Array]:
+    def twists(self, block: slice) -> tuple[Array, Array, Array, Array]:
         """Speed, turn rate and their accelerations: one row for each of 4 points across a piece."""
-        h = np.linspace(0.0, 1.0, 4)[:, None] * np.diff(self.knots)
-        v0, v1, v2, v3, _, a1, a2, a3, a4, a5 = self.pieces[8:]
+        h = np.linspace(0.0, 1.0, 4)[:, None] * (self.knots[1:][block] - self.knots[:-1][block])
+        v0, v1, v2, v3, _, a1, a2, a3, a4, a5 = self.pieces[8:, block]
         return (
             v0 + h * (v1 + h * (v2 + h * v3)),
             a1 + h * (2 * a2 + h * (3 * a3 + h * (4 * a4 + h * (5 * a5)))),
@@ -109,6 +109,11 @@ class Motion:
         return Motion.through(times, self.samples(times))
 
 
+def blocks(count: int) -> list[slice]:
+    """Slices of range(count) whose work fits the cache and lets the control loop's thread in."""
+    return [slice(start, min(start + BLOCK, count)) for start in range(0, count, BLOCK)]
+
+
 def subdivide(knots: Array, parts: Array | int) -> Array:
     """The knots, with each interval cut into its number of equal parts."""
     counts = np.broadcast_to(np.maximum(parts, 1), len(knots) - 1).astype(int)
@@ -122,6 +127,17 @@ def envelope(cap: Array, rise: Array, fall: Array | None = None) -> Array:
     rising = np.minimum.accumulate(cap - rise) + rise
     falling = np.minimum.accumulate((cap + fall)[::-1])[::-1] - fall
     return np.asarray(np.minimum(np.minimum(rising, falling), cap))
+
+
+def _pieces(h: Array, rows: Array, sideways: Array) -> Array:
+    x, y, yaw, v, omega, accel, turn_accel = rows.T[:7]
+    cos, sin = np.cos(yaw), np.sin(yaw)
+    return np.array(
+        _cubic(h, x, v * cos - sideways * sin)
+        + _cubic(h, y, v * sin + sideways * cos)
+        + _cubic(h, v, accel)
+        + _quintic(h, yaw, omega, turn_accel)
+    )
 
 
 def _cubic(h: Array, value: Array, rate: Array) -> list[Array]:

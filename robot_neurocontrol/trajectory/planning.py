@@ -18,10 +18,13 @@ MAX_BEND = 0.15  # rad between the nodes of a leg
 KNOTTED = 0.25  # a curve that advances less than this per metre of route is close to a cusp
 TURN_NODES = (1 - np.cos(np.linspace(0, np.pi, 13))) / 2  # shares of a turn on the spot
 NO_TURN = 1e-6  # rad
+SAMPLED_FROM, SAMPLE = 100_000, 300  # points
 
 
 def plan(robot: Robot, points: Points) -> Motion:
     """The quickest drive along the points, but no quicker than their times if they have any."""
+    if len(points.x) > SAMPLED_FROM:
+        check_duration(_least_duration(robot, points))
     route = read_route(robot, points)
     s = np.append(0.0, np.cumsum(np.abs(np.diff(route.vertices))))
     check_duration(s[-1] / robot.max_speed + 2 * RAMP * route.stop.sum())
@@ -45,6 +48,19 @@ def plan(robot: Robot, points: Points) -> Motion:
     at_stops = progress[np.searchsorted(along, s[route.stop])]
     waits[np.searchsorted(geometry.knots, at_stops)] = route.pause[route.stop]
     return retime(robot, geometry, scheduled, waits)
+
+
+def _least_duration(robot: Robot, points: Points) -> float:
+    """A low estimate from a few samples, so that a hopeless route is refused before the work."""
+
+    def seconds(start: int, count: int) -> float:
+        part = (None if column is None else column[start : start + count] for column in points)
+        return plan(robot, Points._make(part)).duration
+
+    count = len(points.x)  # the difference of two samples leaves out setting off and stopping
+    starts = np.linspace(0, count - 2 * SAMPLE, 7).astype(int).tolist()
+    least = min(seconds(start, 2 * SAMPLE) - seconds(start, SAMPLE) for start in starts)
+    return 0.8 * least * count / SAMPLE
 
 
 def _legs(robot: Robot, route: Route, s: Array) -> tuple[Array, Array]:

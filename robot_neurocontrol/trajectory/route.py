@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from robot_neurocontrol.robot import Robot
-from robot_neurocontrol.trajectory.banded import BLOCK
-from robot_neurocontrol.trajectory.motion import Array
+from robot_neurocontrol.trajectory.motion import Array, blocks
 from robot_neurocontrol.trajectory.points import Points
 
 SHARP = np.radians(125)  # a sharper corner is turned on the spot
@@ -89,8 +88,8 @@ def _clusters(z: Array, size: float, spins: bool) -> Array:
     begin = int(np.argmax(np.append(np.abs(z - z[0]), np.inf) > MERGE_ENDS * size))
     end = len(z) - int(np.argmax(np.append(np.abs(z[::-1] - z[-1]), np.inf) > MERGE_ENDS * size))
     first, anchor, radius = [0], complex(z[0]), MERGE * size
-    for start in range(begin, end, BLOCK):
-        for i, point in enumerate(z[start : min(start + BLOCK, end)].tolist(), start):
+    for block in blocks(end - begin):
+        for i, point in enumerate(z[begin:end][block].tolist(), begin + block.start):
             if abs(point - anchor) > radius:
                 first.append(i)
                 anchor = point

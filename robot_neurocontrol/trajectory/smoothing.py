@@ -64,9 +64,15 @@ def smooth(robot: Robot, route: Route, s: Array) -> BSpline:
 
 
 def evaluate(curve: BSpline, s: Array, derivative: int = 0) -> Array:
-    """A plane curve's values as complex numbers."""
-    values = in_blocks(len(s), lambda block: curve(s[block], derivative))
-    return np.ascontiguousarray(values).view(complex)[:, 0]
+    """A plane curve's values as complex numbers, at increasing distances."""
+
+    def values(block: slice) -> Array:  # scipy would search the knots from the first each time
+        low, high = np.searchsorted(curve.t, s[block][[0, -1]], side="right")
+        low, high = min(low, len(curve.c)) - DEGREE - 1, min(high, len(curve.c))
+        part = BSpline.construct_fast(curve.t[low : high + DEGREE + 1], curve.c[low:high], DEGREE)
+        return np.asarray(part(s[block], derivative))
+
+    return np.ascontiguousarray(in_blocks(len(s), values)).view(complex)[:, 0]
 
 
 def _breaks(robot: Robot, route: Route, s: Array) -> Array:

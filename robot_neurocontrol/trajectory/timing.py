@@ -16,12 +16,7 @@ from robot_neurocontrol.trajectory.limits import (
     haste,
     speed_load,
 )
-from robot_neurocontrol.trajectory.motion import (
-    Array,
-    Motion,
-    envelope,
-    subdivide,
-)
+from robot_neurocontrol.trajectory.motion import Array, Motion, blocks, envelope, subdivide
 
 RAMP = 0.2  # s of the moving average: the time in which the acceleration builds up
 BENDING_SHARE = 0.9  # of the acceleration, for the path's shape; the rest can change the rate
@@ -32,26 +27,14 @@ TINY = 1e-12
 
 def retime(robot: Robot, motion: Motion, max_rate: Array | float, waits: Array) -> Motion:
     """From rest to rest, with a rate for each piece and, for each knot, seconds to stop or NaN."""
-    v, omega, accel, turn_accel = motion.twists()
     steps, stops = np.diff(motion.knots), ~np.isnan(waits)
     dwell = np.where(stops, waits + RAMP, 0.0)  # the average reaches rest only after a whole ramp
-
-    # Each acceleration is speed * change + accel * rate^2. So the rate may rise or fall by
-    # room - taken * rate^2 per second, for both of the wheels' motions.
-    rooms, taken = [], []
-    for speed, own, limit in (
-        (v, accel, robot.max_accel),
-        (omega, turn_accel, robot.max_turn_accel),
-    ):
-        size, growth = np.abs(speed).max(axis=0) + TINY, np.copysign(1.0, speed) * own
-        rooms.append(ACCEL_SHARE * limit / size)
-        taken.append(np.maximum([growth.max(axis=0), -growth.min(axis=0)], 0.0) / size)
+    parts = [_bounds(robot, motion, block) for block in blocks(len(steps))]
+    cap, linear, angular = (np.hstack(bound) for bound in zip(*parts, strict=True))
 
     def changes(squared_rate: Array | float) -> Array:
-        linear, angular = (
-            room - part * squared_rate for room, part in zip(rooms, taken, strict=True)
-        )
-        return np.asarray(np.clip(np.minimum(linear, angular), TINY, MAX_CHANGE))
+        left = [bound[0] - bound[1:] * squared_rate for bound in (linear, angular)]
+        return np.asarray(np.clip(np.minimum(*left), TINY, MAX_CHANGE))
 
     def rates(cap: Array, rise: Array, fall: Array) -> Array:
         cap = np.minimum(cap, np.square(max_rate))
@@ -60,10 +43,6 @@ def retime(robot: Robot, motion: Motion, max_rate: Array | float, waits: Array) 
         squared = envelope(at_knots, *(np.append(0.0, total) for total in totals))
         return np.sqrt(np.maximum(squared, TINY * ~stops))
 
-    cap = np.minimum(
-        (SPEED_SHARE / (speed_load(robot, v, omega).max(axis=0) + TINY)) ** 2,
-        BENDING_SHARE * ACCEL_SHARE / (accel_load(robot, accel, turn_accel).max(axis=0) + TINY),
-    )
     # An optimistic pass bounds the rate, and so what the shape takes and what the average spans.
     rate = rates(cap, *changes(0.0))
     rise, fall = changes(np.maximum(rate[1:], rate[:-1]) ** 2)
@@ -76,6 +55,26 @@ def retime(robot: Robot, motion: Motion, max_rate: Array | float, waits: Array) 
         timed = Motion.through(t * factor, motion.warped(at, rate / factor, change / factor**2))
     check_duration(timed.duration)
     return timed
+
+
+def _bounds(robot: Robot, motion: Motion, block: slice) -> list[Array]:
+    """For each piece, the cap on the squared rate, and what driving and turning let it change by.
+
+    Each acceleration is speed * change + accel * rate^2. So the rate may rise or fall by
+    room - taken * rate^2 per second. The rows are the room, and what is taken of a rise and a fall.
+    """
+    v, omega, accel, turn_accel = motion.twists(block)
+    cap = np.minimum(
+        (SPEED_SHARE / (speed_load(robot, v, omega).max(axis=0) + TINY)) ** 2,
+        BENDING_SHARE * ACCEL_SHARE / (accel_load(robot, accel, turn_accel).max(axis=0) + TINY),
+    )
+
+    def change(speed: Array, own: Array, limit: float) -> Array:
+        size, growth = np.abs(speed).max(axis=0) + TINY, np.copysign(1.0, speed) * own
+        taken = np.maximum([growth.max(axis=0), -growth.min(axis=0)], 0.0)
+        return np.vstack([ACCEL_SHARE * limit / size, taken / size])
+
+    return [cap, change(v, accel, robot.max_accel), change(omega, turn_accel, robot.max_turn_accel)]
 
 
 def _clock(steps: Array, rate: Array, dwell: Array) -> tuple[Array, Array]:
