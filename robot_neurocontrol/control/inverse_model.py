@@ -13,7 +13,7 @@ from robot_neurocontrol.networks.fel import FelNetwork
 from robot_neurocontrol.networks.least_squares import LeastSquares
 
 WEIGHTS = 2 * FEATURES
-NOMINAL_DELAY, DELAY_DEVIATION, MAX_DELAY = 0.03, 0.06, 0.4  # s
+NOMINAL_DELAY, DELAY_DEVIATION, MAX_DELAY = 0.045, 0.06, 0.4  # s
 CUTOFF, CUTOFF_STEP = 10.0, 0.5  # rad/s, and at most rad per sample, or the delay has an alias
 NOISE = 1e-7  # s; the least density of the filtered error that no weight explains
 ERROR_TIME = 0.1  # s for which that error stays alike
