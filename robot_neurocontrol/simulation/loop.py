@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from time import perf_counter
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from robot_neurocontrol.signals import Command, Reference, State
 from robot_neurocontrol.simulation.plant import Plant
 from robot_neurocontrol.simulation.run import Array, Run
-from robot_neurocontrol.trajectory import Trajectory
+
+if TYPE_CHECKING:  # a launch file imports this package, and should not wait for scipy
+    from robot_neurocontrol.trajectory import Trajectory
 
 LOG_PERIOD = 0.2  # s between readings of what was learned, and between reports of progress
 OVERTIME = 60.0  # s that a tracker gets beyond twice the schedule
@@ -28,7 +30,7 @@ class Follower(Protocol):
     def reference(self) -> Reference | None:
         """Read only on a path without times."""
 
-    def follow(self, trajectory: Trajectory) -> None: ...
+    def follow(self, trajectory: "Trajectory") -> None: ...
 
     def step(self, state: State) -> Command: ...
 
@@ -37,7 +39,7 @@ class Follower(Protocol):
 
 def simulate(
     tracker: Follower,
-    trajectory: Trajectory,
+    trajectory: "Trajectory",
     plant: Plant,
     duration: float | None = None,
     progress: Callable[[float], object] | None = None,
