@@ -82,8 +82,11 @@ def assert_passes_in_order(driven, points, radius):
         driven = driven[np.argmax(near) :]
 
 
-def assert_drivable(robot, trajectory):
-    """It keeps to the limits, and its poses change as its twist says, with no jump or slip."""
+def assert_drivable(robot, trajectory, recorded=False):
+    """It keeps to the limits, and its poses change as its twist says, with no jump or slip.
+
+    A recorded one keeps a little slip and backing, which are left to feedback.
+    """
     if not trajectory.duration:
         return
     t, rows = sampled(trajectory)
@@ -101,8 +104,12 @@ def assert_drivable(robot, trajectory):
     assert np.abs(np.diff(yaw) / t[1] - (omega[1:] + omega[:-1]) / 2).max() < 0.02
     velocity = v * np.exp(1j * yaw)
     slip = np.diff(positions(rows)) / t[1] - (velocity[1:] + velocity[:-1]) / 2
-    assert np.abs(slip).max() < 0.01 * robot.max_speed
-    assert robot.allow_reversing or v.min() > -1e-3
+    if recorded:
+        assert np.abs(np.cumsum(slip)).max() * t[1] < 0.01 + 0.02 * trajectory.length_after(0)
+        assert robot.allow_reversing or v.clip(max=0).sum() * t[1] > -0.04
+    else:
+        assert np.abs(slip).max() < 0.01 * robot.max_speed
+        assert robot.allow_reversing or v.min() > -1e-3
 
 
 def assert_follows(robot, trajectory, points, yaw=None):

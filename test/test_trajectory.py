@@ -197,9 +197,36 @@ def test_bad_poses_are_refused_by_their_cause(t, x, y, message):
         ([0, 1], [0, np.nan], "yaw of point 2 is nan"),
         ([0, 1e300], None, "beyond the limit of 1e.08"),
         ([0, 2e5], None, "the limit is a day"),
+        (
+            np.cumsum(0.1 * 1j ** np.random.default_rng(0).integers(3, size=MAX_POINTS)),
+            None,
+            "a day",
+        ),
         (np.zeros(MAX_POINTS + 1), None, "1,000,001 points; the limit is 1,000,000"),
     ],
 )
 def test_a_bad_path_is_refused_by_its_cause(points, yaw, message):
     with pytest.raises(InputError, match=message):
         path(points, yaw)
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_any_timed_poses_are_made_drivable(seed):
+    rng = np.random.default_rng([2, seed])
+    robot = ROBOTS[rng.integers(len(ROBOTS))]
+    fine = np.linspace(0, rng.uniform(2, 10), 4001)
+    waves = np.sin(rng.uniform(0.3, 2, (2, 1)) * fine + rng.uniform(0, 7, (2, 1)))
+    v = robot.max_speed * rng.choice([0.2, 0.5, 2]) * (waves[0] + rng.choice([0, 1, 2])) / 2
+    yaw = rng.uniform(0, 1.5) * waves[1]
+    z = np.cumsum(v * np.exp(1j * yaw)) * fine[1]
+    every = round(rng.choice([0.02, 0.05, 0.2, 1]) / fine[1])
+    t, z, yaw = fine[::every], z[::every], yaw[::every]
+    noise = rng.choice([0, 0, 0.001]) * rng.normal(size=(3, len(t)))
+    z = z + noise[0] + 1j * noise[1]
+    yaw = [yaw + noise[2], yaw + noise[2], None, 0 * t][rng.integers(4)]
+    driven = Trajectory.from_poses(t, z.real, z.imag, yaw).within(robot)
+    assert_drivable(robot, driven, recorded=True)
+    assert driven.duration >= 0.99 * t[-1] or np.abs(z - z[0]).max() < robot.path_tolerance
+    assert abs(complex(*driven.last[:2]) - z[-1]) < (0.015 if noise.any() else 0.002)
+    assert max(abs(driven.first.v), abs(driven.last.v)) <= 0.02 * robot.max_speed
+    assert distances(z, positions(sampled(driven)[1])).max() < 1.5 * robot.path_tolerance

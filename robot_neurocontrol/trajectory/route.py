@@ -73,7 +73,8 @@ def read_route(robot: Robot, points: Points) -> Route:
         paused = (stay > PAUSE) & (np.abs(z[last] - z[first]) < CREEP * stay)
         stop |= paused
         pause = np.where(paused, stay, 0.0)
-        clock = points.t[first] - (np.cumsum(pause) - pause)
+        clock = points.t[chosen] - (np.cumsum(pause) - pause)
+        clock[-1] -= pause[-1]
 
     for i in np.flatnonzero((stop & (last > first))[1:-1]) + 1:  # stop at the tip, not short of it
         tip = first[i] + np.argmax((z[first[i] : last[i] + 1] / steps[i - 1]).real)
