@@ -81,14 +81,15 @@ class Estimator:
             return False
 
         # A speed that is only noise says nothing of the calibration, and in time would bias it.
-        arc *= v * v > 9 * self.speed_noise
-        angle *= (omega * h) ** 2 > 9 * self.speed_noise
+        noise = 3 * math.sqrt(self.speed_noise)
+        arc, angle = arc * (abs(v) > noise), angle * (abs(omega) * h > noise)
+        surge, swerve = dv * (abs(dv) > 2 * noise), domega * (abs(domega) * h > 2 * noise)
         fade, skewed, slipped = math.exp(-dt / DRIFT_TIME), h * h * angle, v * angle
-        F[0, 2:] = (-dy, cos * arc, 0, cos * skewed, sin * slipped, sin * angle, cos * dv, 0,
+        F[0, 2:] = (-dy, cos * arc, 0, cos * skewed, sin * slipped, sin * angle, cos * surge, 0,
                     cos * dt, -sin * dt, 0)  # fmt: skip
-        F[1, 2:] = (dx, sin * arc, 0, sin * skewed, -cos * slipped, -cos * angle, sin * dv, 0,
+        F[1, 2:] = (dx, sin * arc, 0, sin * skewed, -cos * slipped, -cos * angle, sin * surge, 0,
                     sin * dt, cos * dt, 0)  # fmt: skip
-        F[2, TRACK], F[2, 5], F[2, 9], F[2, 12] = angle, arc, domega, dt
+        F[2, TRACK], F[2, 5], F[2, 9], F[2, 12] = angle, arc, swerve, dt
         F[10, 10] = F[11, 11] = F[12, 12] = fade
         drifting = DRIFT_SIZE**2
         if not learning:  # what is unknown of the calibration then shows as drift
