@@ -1,17 +1,20 @@
-"""How long it takes to time a path, to join it and to sample it.
+"""How long it takes to time a path, to refuse, read, join and sample one.
 
-Run `python benchmark/timing.py`. Times are the median CPU time of the process.
+Run `python -m benchmark.timing`. Times are the median CPU time of the process.
 """
 
+import tempfile
 import threading
 import time
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from robot_neurocontrol.robot import Robot
+from robot_neurocontrol.settings import InputError
 from robot_neurocontrol.signals import Reference
-from robot_neurocontrol.trajectory import Trajectory, join
+from robot_neurocontrol.trajectory import MAX_POINTS, Trajectory, join, read_points
 
 ROBOT = Robot.load("default")
 SIZES = (5_000, 20_000, 100_000)
@@ -57,6 +60,14 @@ def longest_stall(work):
     return 1e3 * longest
 
 
+def refuse(z):
+    try:
+        Trajectory.from_path(ROBOT, z.real, z.imag)
+    except InputError:
+        return
+    raise AssertionError("the path was accepted")
+
+
 def main():
     print(f"{'from_path, ms':30}", *(f"{size:>9,}" for size in SIZES), "  longest stall")
     for name, make in PATHS.items():
@@ -72,6 +83,22 @@ def main():
 
     took, stall = milliseconds(timed, 5), longest_stall(timed)
     print(f"from_poses and within, {len(t):,} poses: {took:.0f} ms, longest stall {stall:.0f} ms")
+
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "route.csv"
+        np.savetxt(file, np.transpose(poses), "%.4f", ",", header="t,x,y,yaw")
+        print(
+            f"read a CSV of {len(t):,} poses: {milliseconds(partial(read_points, file), 3):.0f} ms"
+        )
+
+    refused = {
+        "a point too many": curve(MAX_POINTS + 1, 0.05),
+        "a last point that is NaN": np.append(curve(MAX_POINTS - 1, 0.05), np.nan),
+        "5,000 points over 250 km": curve(5_000, 50.0),
+        "a million random corners": random_corners(MAX_POINTS),
+    }
+    for name, z in refused.items():
+        print(f"refuse {name}: {milliseconds(partial(refuse, z), 5):.0f} ms")
 
     z = PATHS["5 cm grid steps"](SIZES[-1])
     route = Trajectory.from_path(ROBOT, z.real, z.imag)

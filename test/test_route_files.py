@@ -38,6 +38,7 @@ SAVED = {
     "notes": table("note,t,x,y,yaw", ['"a, ""b""\nc"', "café", '5" gap'], T, X, Y, YAW),
     "epoch seconds": table("stamp,x,y,yaw", np.add(T, 1.7e9), X, Y, YAW),
     "epoch nanoseconds": table("%time,x,y,yaw", [int(1e9 * (t + 1.7e9)) for t in T], X, Y, YAW),
+    "a ROS stamp": table("stamp.sec,stamp.nanosec,x,y,yaw", [7, 8, 10], [0, 5e8, 0], X, Y, YAW),
     "dates": table("time,x,y,yaw", [f"2024-01-02T10:00:{t:06.3f}Z" for t in T], X, Y, YAW),
     "a row written twice": CLEAN + "3,-1,4,-2\n",
     "TUM": TUM,
@@ -162,9 +163,18 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path):
         read_points(tmp_path / "wide.csv")
 
 
-def test_a_misspelt_option_is_refused(saved):
-    with pytest.raises(InputError, match="did you mean columns"):
-        Trajectory.load(saved(CLEAN), ROBOT, colums="x,y")
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"colums": "x,y"}, "did you mean columns"),
+        ({"columns": "x,why"}, "`columns` names 'why'; valid: t, x, y"),
+        ({"columns": "t,x,y,z,yaw"}, "names 5 columns, but there are 4"),
+        ({"yaw_unit": "gon"}, "one of auto, rad, deg"),
+    ],
+)
+def test_a_bad_option_is_refused(saved, options, message):
+    with pytest.raises(InputError, match=message):
+        Trajectory.load(saved(CLEAN), ROBOT, **options)
 
 
 def test_a_robot_file_pasted_from_a_web_page_reads_as_the_clean_one(saved):

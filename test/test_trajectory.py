@@ -59,6 +59,20 @@ def test_noise_is_kept_out_of_the_derivatives():
     assert error[5] < 0.02  # and 6 m/s^2
 
 
+def test_a_recording_at_a_kilohertz_is_averaged():
+    t = np.linspace(0, 8, 8001)
+    rows = surging(t)
+    noisy = rows[:, :3] + np.random.default_rng(1).normal(0, 0.001, (len(t), 3))
+    assert np.abs(through(t, noisy).samples(t) - rows)[200:-200, 3].max() < 0.01
+
+
+@pytest.mark.parametrize("t", [[5], [0, 1, 2]])
+def test_a_pose_that_never_moves_is_held(t):
+    held = Trajectory.from_poses(t, [1] * len(t), [2] * len(t)).within(ROBOT)
+    assert held.duration == t[-1] - t[0]
+    assert held.sample(held.duration / 2)[:5] == pytest.approx((1, 2, 0, 0, 0))
+
+
 def test_without_yaw_it_faces_the_way_that_it_travels():
     t = np.linspace(0, 8, 161)
     rows = surging(t)

@@ -1,4 +1,10 @@
-"""Timed references: from poses, paths, files and shapes, and the way onto them."""
+"""Timed references: from poses, paths, files and shapes, and the way onto them.
+
+A file becomes `Points` through tables, columns and reading.
+Timed points become a `Motion` through fitting and steering.
+Untimed points become one through route, smoothing and timing, which planning calls in turn.
+A robot is led onto a trajectory by joining, which chooses among merging and moves.
+"""
 
 import os
 from pathlib import Path

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.polynomial.polynomial import polyder, polyval
 
 from robot_neurocontrol.robot import Robot
-from robot_neurocontrol.signals import Reference
+from robot_neurocontrol.signals import Reference, wrap
 from robot_neurocontrol.trajectory.limits import SPEED_SHARE, accel_load, haste, speed_load
-from robot_neurocontrol.trajectory.motion import Array, Motion, V
+from robot_neurocontrol.trajectory.motion import ACCEL, TURN_ACCEL, YAW, Array, Motion, V
 from robot_neurocontrol.trajectory.route import detail
 from robot_neurocontrol.trajectory.trajectory import Trajectory
 
@@ -79,7 +79,7 @@ def merge(
     `clock` is the trajectory's time now, if the lead-in should try to keep to it.
     """
     speed, s0 = leg.way * start.v, leg.s[leg.foot]
-    askew = abs(math.remainder(start.yaw - leg.rows[leg.foot, 2], math.tau))
+    askew = abs(wrap(start.yaw - leg.rows[leg.foot, YAW]))
     braking = speed**2 / robot.max_accel
     reach = 4 * leg.offset + 2 * braking + 15 * detail(robot) + robot.max_speed * askew
     reach += robot.max_speed**2 / robot.max_accel  # room to gather speed
@@ -99,11 +99,9 @@ def merge(
     shapes = _hermite(ends)
 
     # The timing is a quintic u(t), which matches speed and acceleration.
-    v, a = (leg.way * np.array(np.broadcast_arrays(first[:, c], last[:, c])) for c in (3, 5))
-    mean, bulge = (
-        v.mean(axis=0),
-        np.maximum((a[0] - a[1]) / 12, -(v.sum(axis=0) ** 2) / 32 / length),
-    )
+    v, a = (leg.way * np.array(np.broadcast_arrays(first[:, c], last[:, c])) for c in (V, ACCEL))
+    mean = v.mean(axis=0)
+    bulge = np.maximum((a[0] - a[1]) / 12, -(mean**2) / 8 / length)
     from_rest = np.maximum(2.1 * length / robot.max_speed, np.sqrt(8 * length / robot.max_accel))
     natural = 2 * length / (mean + np.sqrt(mean**2 + 4 * bulge * length) + 1e-9)
     natural = np.where(v.min(axis=0) > 0.1 * v.max(axis=0), natural, np.minimum(natural, from_rest))
@@ -148,7 +146,7 @@ def merge(
         _, z, heading, *twist = _drive(shapes[:, column], timings[:, row, column], duration, KNOTS)
         yaw = np.unwrap(np.angle(heading))
         rows = np.column_stack([z.real, z.imag, yaw - yaw[0] + start.yaw, *twist])
-        rows[:, [3, 5]] *= leg.way
+        rows[:, [V, ACCEL]] *= leg.way
         lead = Motion.through(KNOTS * duration, rows)
         if haste(robot, lead) <= max(1.0, pace[row, column, 0] + 1e-3):
             return lead, float(leg.t[ahead[column]])
@@ -157,11 +155,11 @@ def merge(
 
 def _jet(robot: Robot, rows: Array, way: float, length: Array) -> list[Array]:
     """Position and three derivatives by u, of a curve of this length that bends as the rows do."""
-    v, omega, accel, turn_accel = rows.T[3:7]
+    v, omega, accel, turn_accel = rows.T[V : TURN_ACCEL + 1]
     speed = np.maximum(way * v, 1e-12)
     curvature = np.where(speed > 1e-6, omega / speed, 0.0)
     slope = (turn_accel - curvature * way * accel) / (speed**2 + (0.05 * robot.max_speed) ** 2)
-    tangent = way * np.exp(1j * rows[:, 2]) * length
+    tangent = way * np.exp(1j * rows[:, YAW]) * length
     return [
         rows[:, 0] + 1j * rows[:, 1] + 0 * length,
         tangent,

@@ -35,6 +35,12 @@ def checked_points(t: Any, x: Any, y: Any, yaw: Any) -> Points:
     return points._replace(t=times - times[0])
 
 
+def off_segment(offset: Array, step: Array) -> Array:
+    """Distances from points to segments, both as x + iy from each segment's start."""
+    along = (offset * step.conj()).real / (np.abs(step) ** 2 + 1e-18)
+    return np.asarray(np.abs(offset - step * np.clip(along, 0.0, 1.0)))
+
+
 def _column(name: str, values: Any, limit: float) -> Array:
     try:
         column = np.array(values, dtype=float, ndmin=1)

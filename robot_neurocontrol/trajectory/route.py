@@ -6,7 +6,7 @@ import numpy as np
 
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.trajectory.motion import Array, blocks
-from robot_neurocontrol.trajectory.points import Points
+from robot_neurocontrol.trajectory.points import Points, off_segment
 
 SHARP = np.radians(125)  # a sharper corner is turned on the spot
 AGREES = np.radians(35)  # between an orientation and the line of travel
@@ -139,6 +139,5 @@ def _slack(z: Array, chosen: Array) -> Array:
     if len(chosen) in (1, len(z)):
         return np.zeros(len(chosen) - 1)
     segment = np.repeat(np.arange(len(chosen) - 1), np.diff(chosen))
-    step, offset = np.diff(z[chosen])[segment], z[:-1] - z[chosen][segment]
-    distance = np.abs(offset - step * np.clip((offset / step).real, 0.0, 1.0))
+    distance = off_segment(z[:-1] - z[chosen][segment], np.diff(z[chosen])[segment])
     return np.asarray(np.maximum.reduceat(distance, chosen[:-1]))

@@ -4,7 +4,7 @@ import numpy as np
 
 from robot_neurocontrol.trajectory.fitting import fit_poses
 from robot_neurocontrol.trajectory.motion import YAW, Array, Motion, V
-from robot_neurocontrol.trajectory.points import Points
+from robot_neurocontrol.trajectory.points import Points, off_segment
 
 SLIP_ANGLE = 0.02  # rad between heading and travel that feedback is left to take up
 SLIP_DISTANCE = 0.005  # m of sideways travel within a second, on top of that
@@ -33,9 +33,7 @@ def strays(motion: Motion, points: Points, tolerance: float) -> bool:
     assert points.t is not None
     z = points.x + 1j * points.y
     x, y = motion.samples((points.t[1:] + points.t[:-1]) / 2).T[:2]
-    step, offset = np.diff(z), x + 1j * y - z[:-1]
-    along = np.clip((offset * step.conj()).real / (np.abs(step) ** 2 + 1e-18), 0.0, 1.0)
-    return bool(np.abs(offset - along * step).max(initial=0.0) > tolerance)
+    return bool(off_segment(x + 1j * y - z[:-1], np.diff(z)).max(initial=0.0) > tolerance)
 
 
 def steered(motion: Motion, sideways: Array, has_yaw: bool) -> tuple[Motion, Array]:
