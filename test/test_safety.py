@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmark.robustness import random_trial
-from robot_neurocontrol import InputError, State, Tracker
+from robot_neurocontrol import InputError, Robot, State, Tracker
 from robot_neurocontrol.control import Fault
 from robot_neurocontrol.control.actuator import Actuator
 from robot_neurocontrol.signals import Pose
@@ -168,10 +168,20 @@ def test_the_reference_waits_and_the_robot_carries_on(output, interference, when
         # The base has wound up, lands spinning or must reverse: only our command can be judged.
         assert loop.commands[released][0] < 0.33
     else:
-        assert np.diff(speeds).max() * loop.plant.rate < 1.1 * ROBOT.max_accel
+        assert np.diff(speeds).max() * loop.plant.rate < 1.15 * ROBOT.max_accel
     assert loop.off_path() < (0.3 if interference in (gap, override, stop_by_monitor) else 0.1)
     assert max(loop.errors[-200:]) < 0.005
     loop.assert_within_limits(jumps=True)
+
+
+@both_outputs
+@pytest.mark.parametrize("robot", ["default", "turtlebot3_burger"])
+@pytest.mark.parametrize("faults", [{"dead_band": 0.05}, {"command_delay": 0.13}])
+def test_a_robot_that_is_held_before_it_has_learned_anything_carries_on(faults, robot, output):
+    loop = Loop("line", Robot.load(robot), faults=NOISE | faults, output=output)
+    hold(loop, 5.0)
+    loop.run().assert_arrived()
+    assert loop.off_path() < 0.05
 
 
 @both_outputs

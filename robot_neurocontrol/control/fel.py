@@ -24,6 +24,7 @@ DISTURBANCE, FROZEN_DISTURBANCE = 1.5, 0.5  # in bandwidths
 AUTHORITY = 0.5  # of the acceleration limits, for closing a large error
 MAX_CORRECTION = 0.3  # of full scale, that feedback may add to a wheel's velocity command
 NUDGE = 0.1  # of full scale, by which a velocity command may lead a robot that is held
+HELD_ACCEL = 1.5  # 1/s; the most that a held robot is pushed beyond its model
 FADE_SPEED = 0.05  # of the top speed
 DEAD_BAND = 0.07  # of full scale; the deviation before anything is learned
 TORQUE_COAST = 0.3  # s
@@ -77,6 +78,7 @@ class Fel:
         model.set_period(period)
         model.observe(t, dt, speed, actuator.scaled(now.accel, now.turn_accel), learning)
 
+        learning = learning and t >= model.settled_at
         doubt = model.delay_doubt * (1.0 if learning else FROZEN_DOUBT)
         lag = 0.0 if actuator.takes_torque else max(model.inertia)
         unknown = period / 2 + doubt + DELAY_SHARE * model.delay + LAG_SHARE * lag
@@ -108,7 +110,7 @@ class Fel:
         """Send an effort. `ahead` is the reference in the middle of the time that it will act.
 
         If something has `held_to` a speed, in m/s at the rim, the law does not fight that. It
-        leaves disturbances alone, and asks for so little more that a release brings no lunge.
+        asks for so little more that a release brings no lunge.
         """
         actuator, model, slip = self.actuator, self.model, self.estimator.slip
         per_v, per_omega = actuator.per_v, actuator.per_omega
@@ -136,7 +138,10 @@ class Fel:
             push = accel[i] + gain * (wanted[i] - planned[i] - surplus)
             if actuator.takes_torque:
                 push = clip(push, actuator.top_accel[i])
-            disturbance = self.observers[i].disturbance if held_to is None else 0.0
+            disturbance = self.observers[i].disturbance
+            if held_to is not None:  # only enough to cross a dead band that is still unknown
+                unknown = min(2.5 * model.boost_doubt, inertia * HELD_ACCEL)
+                disturbance = clip(disturbance, unknown * actuator.takes_torque)
             corrections.append(
                 inertia * (push - planned_accel[i]) + damping * surplus - disturbance
             )

@@ -100,7 +100,7 @@ class InverseModel:
         self._filter = np.tile(self._features(speed, ZERO, 0.0) + self.sent, (4, 1))
         self._times, self._past = [t - 2 * MAX_DELAY], [self._filter[:, FEATURES:].copy()]
         self._excited = [-math.inf, -math.inf]
-        self._settled = t + (0.0 if max(map(abs, speed + effort)) < 0.05 else 15 / self.cutoff)
+        self.settled_at = t + (0.0 if max(map(abs, speed + effort)) < 0.05 else 10 / self.cutoff)
 
     def observe(
         self, t: float, dt: float, speed: Pair, planned_accel: Pair, learning: bool
@@ -126,7 +126,7 @@ class InverseModel:
         for i, measured in enumerate(self.accel):
             if abs(planned_accel[i]) > EXCITING[0] or abs(measured) > EXCITING[1]:
                 self._excited[i] = t
-        if learning and self._settled <= t < max(self._excited) + AFTERMATH:
+        if learning and self.settled_at <= t < max(self._excited) + AFTERMATH:
             self._learn(t, dt)
 
     def _learn(self, t: float, dt: float) -> None:

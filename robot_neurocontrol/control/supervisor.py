@@ -14,8 +14,9 @@ SLUGGISH = 1.0  # s; a base that gains speed with up to this lag is loaded, not 
 GAINING = 0.1  # of the acceleration limit
 CONFIRM_TIME = 0.25  # s
 FREE_TIME, FREE_SHARE = 0.5, 0.85  # s at this part of the planned speed end the wait
-PROGRESS = 0.1  # s at top speed
-AGREED, OPPOSED = 0.02, -0.01  # s; integrals of the speed times the wanted speed, in limits
+PROGRESS, BEHIND = 0.1, 0.3  # s at top speed
+AGREED, OPPOSED = 0.16, -0.01  # s; integrals of the speed times the wanted speed, in limits
+CREDIT = 8.0  # times which agreement counts, since a robot that only sways agrees some of the time
 
 
 class Supervisor:
@@ -23,6 +24,7 @@ class Supervisor:
 
     def __init__(self, law: Fel, settings: Tracking) -> None:
         self._law, self._settings, self._robot = law, settings, law.actuator.robot
+        self._most_behind = min(settings.max_error / 2, BEHIND * self._robot.max_wheel_speed)
         self.waiting = False
         self.speed = 0.0  # m/s at the rim, along the path, while waiting
         self.waited = 0.0  # s
@@ -61,7 +63,7 @@ class Supervisor:
         return (
             self._unusual > CONFIRM_TIME + law.model.delay
             or self._slips > 2.5
-            or self._along(now, error.x, error.yaw) > self._settings.max_error / 2
+            or self._along(now, error.x, error.yaw) > self._most_behind
         )
 
     def released(self, dt: float, now: Reference, full_pace: float) -> bool:
@@ -102,7 +104,8 @@ class Supervisor:
             if agreement[channel] > AGREED or overridden:
                 continue
             agreement[channel] *= 1 - min(dt / 2, 1.0)
-            agreement[channel] += speed[channel] * law.wanted[channel] / top[channel] ** 2 * dt
+            product = speed[channel] * law.wanted[channel] / top[channel] ** 2
+            agreement[channel] += max(product, CREDIT * product) * dt
             if agreement[channel] < OPPOSED:
                 verb, are = ("turns", "are") if channel else ("drives", "is")
                 reason = f"the robot {verb} against its command: {are} {remedy}?"
