@@ -1,5 +1,9 @@
 """Route files as people save them, and the messages for those that are ambiguous or bad."""
 
+import json
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from route_checks import ROBOT, assert_follows
@@ -78,6 +82,22 @@ def test_yaml_waypoints(saved, text):
     t, *values = read_points(saved(text, "route.yaml"))
     assert t is None
     np.testing.assert_allclose(values, [X, Y, YAW], atol=1e-9)
+
+
+def test_json_indented_with_tabs(saved):
+    text = json.dumps([{"x": x, "y": y} for x, y in zip(X, Y, strict=True)], indent="\t")
+    np.testing.assert_allclose(read_points(saved(text, "route.json"))[1:3], [X, Y])
+
+
+def test_the_examples_in_the_manual(saved, capsys):
+    page = (Path(__file__).parents[1] / "docs" / "routes.md").read_text("utf-8")
+    code, _, csv, yaml = re.findall(r"```\w*\n(.*?)```", page, re.DOTALL)
+    exec(code, {})
+    assert "starts or ends in motion" in capsys.readouterr().out
+    expected = [[0, 2.5, 2.5], [0, 0, 1.25], [0, np.pi / 2, np.pi / 2]]
+    np.testing.assert_allclose(read_points(saved(csv))[1:], expected, atol=1e-3)
+    expected[2][2] = np.pi
+    np.testing.assert_allclose(read_points(saved(yaml, "route.yaml"))[1:], expected)
 
 
 def test_a_waypoint_without_yaw_faces_the_way_that_it_is_driven(saved):

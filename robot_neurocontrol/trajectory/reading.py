@@ -32,6 +32,8 @@ def read_points(path: str | Path, options: FileOptions | None = None) -> Points:
     path = Path(os.path.expanduser(path))
     is_yaml = path.suffix.lower() in (".yaml", ".yml", ".json")
     text = read_text(path, MAX_YAML_BYTES if is_yaml else MAX_BYTES)
+    if path.suffix.lower() == ".json":  # which allows tabs, as YAML does not
+        text = text.expandtabs()
     with naming(path):
         return _points(waypoints(text) if is_yaml else delimited(text), options or FileOptions())
 
