@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from robot_neurocontrol.base import Base
-from robot_neurocontrol.files import find_preset, read_settings
+from robot_neurocontrol.files import find_preset, naming, read_settings
 from robot_neurocontrol.options import Tracking
-from robot_neurocontrol.settings import InputError, Settings, refuse_unknown, setting
+from robot_neurocontrol.settings import Settings, refuse_unknown, setting
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,8 @@ def read_robot_file(robot: str | Path) -> dict[str, Any]:
     path = find_preset("robots", robot)
     values = {"name": path.stem} | read_settings(path)
     groups = (Robot, Base, Tracking)
-    try:
+    with naming(path):
         refuse_unknown(values, [name for group in groups for name in group.names()])
         for group in groups:
             group.pick(values)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return values

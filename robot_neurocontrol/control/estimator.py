@@ -20,6 +20,7 @@ MEMORY = 300.0  # s for the calibration's uncertainty to grow back to its prior
 BOUND = 10.0  # deviations
 DRIFT_TIME, DRIFT_SIZE = 1.0, 0.001  # s; of the speed
 ROLL_NOISE = 0.0003  # sqrt(s), of the speed
+TREND_TIME = 0.15  # s
 NOISE_MEMORY = 200  # samples
 GATE = 6.0  # deviations
 
@@ -48,7 +49,7 @@ class Estimator:
         self._state[:3], self._state[DRIFT] = sample[1:4], 0.0
         self._covariance[:3] = self._covariance[:, :3] = 0.0
         self._variances[:3] = self.position_noise, self.position_noise, self.yaw_noise
-        self._last, self._change = sample, (0.0, 0.0)
+        self._last, self._change, self._trend = sample, (0.0, 0.0), (sample.v, sample.omega)
         self._publish(sample)
 
     def decouple(self) -> None:
@@ -83,7 +84,11 @@ class Estimator:
         # A speed that is only noise says nothing of the calibration, and in time would bias it.
         noise = 3 * math.sqrt(self.speed_noise)
         arc, angle = arc * (abs(v) > noise), angle * (abs(omega) * h > noise)
-        surge, swerve = dv * (abs(dv) > 2 * noise), domega * (abs(domega) * h > 2 * noise)
+        share = -math.expm1(-dt / TREND_TIME)
+        surge, swerve = v - self._trend[0], omega - self._trend[1]
+        self._trend = self._trend[0] + share * surge, self._trend[1] + share * swerve
+        surge *= share * (abs(surge) > noise)  # so dv and domega, without their noise
+        swerve *= share * (abs(swerve) * h > noise)
         fade, skewed, slipped = math.exp(-dt / DRIFT_TIME), h * h * angle, v * angle
         F[0, 2:] = (-dy, cos * arc, 0, cos * skewed, sin * slipped, sin * angle, cos * surge, 0,
                     cos * dt, -sin * dt, 0)  # fmt: skip

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from robot_neurocontrol.files import find_preset, read_settings
-from robot_neurocontrol.settings import InputError, Settings, setting
+from robot_neurocontrol.files import find_preset, naming, read_settings
+from robot_neurocontrol.settings import Settings, setting
 
 ODOMETRY = ("localised", "wheels")
 
@@ -51,10 +51,8 @@ class Faults(Settings):
         """Read a preset by its name, or a YAML file."""
         path = find_preset("faults", faults)
         values = read_settings(path)
-        try:
+        with naming(path):
             return cls.from_mapping(values)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
 
     def changes(self) -> list[tuple[float, str]]:
         """The time and name of each timed change, earliest first."""
