@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path as FilePath
 
 import click
@@ -50,14 +50,17 @@ NAMESPACES = (f"/cost_{os.getpid()}_{number}" for number in itertools.count())
 
 
 @contextmanager
-def running(*command: str) -> Iterator[int]:
-    """Gives the process's id, and ends it as Ctrl-C would."""
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, stdout=quiet, stderr=quiet, start_new_session=True) as process:
+def running(*command: str, log: int = subprocess.DEVNULL) -> Iterator[subprocess.Popen[str]]:
+    """A process that is ended as Ctrl-C would."""
+    with subprocess.Popen(
+        command, stdout=log, stderr=subprocess.STDOUT, text=True, start_new_session=True
+    ) as process:
         try:
-            yield process.pid
+            yield process
         finally:
-            os.killpg(process.pid, signal.SIGINT)
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGINT)
+            process.communicate()
 
 
 class Bench:
@@ -71,7 +74,7 @@ class Bench:
             program = ["-c", ECHO, "--ros-args"]
         self._pid = stack.enter_context(
             running(sys.executable, *program, "-r", f"__ns:={namespace}")
-        )
+        ).pid
         node = Node("base", namespace=namespace)
         stack.callback(node.destroy_node)
         self.plant, self._epoch_ns = Plant(Robot.load("default"), rate=rate), time.time_ns()
@@ -178,18 +181,20 @@ def memory(controller: str, minutes: int = 60, rate: float = 50.0) -> None:
                 click.echo(f"{controller:5} after {minute} min: {bench.megabytes():.1f} MB")
 
 
-def start(controller: str, repeats: int = 5) -> None:
-    """From `ros2 launch` to the first command. The package must be built and sourced."""
+def start(controller: str, repeats: int = 9) -> None:
+    """From `ros2 launch` to the log line that follows the first command.
+
+    A subscriber would add its own discovery. The package must be built and sourced.
+    """
     times = []
     for namespace in itertools.islice(NAMESPACES, repeats):
-        node = Node("listener", namespace=namespace)
-        commands, began = Inbox(node, Twist, "cmd_vel", 1), time.monotonic()
-        arguments = f"namespace:={namespace}", f"controller:={controller}", "rviz:=false"
-        with running("ros2", "launch", "robot_neurocontrol", "sim.launch.py", *arguments):
-            if commands.take(PATIENCE) is None:
-                raise click.ClickException("no command came; is the package built and sourced?")
+        command = "ros2", "launch", "robot_neurocontrol", "sim.launch.py", "rviz:=false"
+        arguments = f"namespace:={namespace}", f"controller:={controller}"
+        began = time.monotonic()
+        with running(*command, *arguments, log=subprocess.PIPE) as launch:
+            if not any("controller_node]: tracking" in line for line in launch.stdout):
+                raise click.ClickException("the launch ended; is the package built and sourced?")
             times.append(time.monotonic() - began)
-        node.destroy_node()
     click.echo(
         f"{controller:5} launch to first command: median {np.median(times):.2f} s, "
         f"worst {max(times):.2f} s"

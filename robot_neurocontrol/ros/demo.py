@@ -33,7 +33,7 @@ from robot_neurocontrol.ros.isolation import (
     localhost_only,
     owned,
 )
-from robot_neurocontrol.ros.messages import NANO, nanoseconds, state_of
+from robot_neurocontrol.ros.messages import NANO, nanoseconds, read_odometry
 from robot_neurocontrol.settings import InputError
 from robot_neurocontrol.signals import State
 from robot_neurocontrol.simulation import Faults, Run
@@ -88,10 +88,10 @@ class _Recorder:
             kind, topic = Float64MultiArray, SIMULATED["torque_topic"]
         self._inboxes = [
             Inbox(node, DiagnosticArray, "diagnostics", QUEUE),
-            Inbox(node, Odometry, "ground_truth", QUEUE),
+            Inbox(node, Odometry, "ground_truth", QUEUE, raw=True),
             Inbox(node, kind, topic, QUEUE),
             Inbox(node, JointState, "learned", QUEUE),
-            Inbox(node, Odometry, TARGET_TOPIC, QUEUE),
+            Inbox(node, Odometry, TARGET_TOPIC, QUEUE, raw=True),
         ]
         self.truth: list[State] = []
         self._targets: list[State] = []
@@ -113,10 +113,10 @@ class _Recorder:
         reports, truth, commands, learned, targets = (inbox.drain() for inbox in self._inboxes)
         for report in reports:
             self._report = {each.key: each.value for each in report.status[0].values}
-        for state in map(state_of, truth):
+        for state, *_ in map(read_odometry, truth):
             if not self.truth or state.t > self.truth[-1].t:
                 self.truth.append(state)
-        self._targets += map(state_of, targets)
+        self._targets += (read_odometry(data).state for data in targets)
         self._commands += map(command_of, commands)
         for each in learned:
             values = dict(zip(each.name, each.position, strict=True))

@@ -13,6 +13,7 @@ from robot_neurocontrol.files import preset_names, share_dir
 from robot_neurocontrol.options import CONTROLLERS, OUTPUTS
 from robot_neurocontrol.ros.isolation import owned
 
+PACKAGE = "robot_neurocontrol"
 Remappings = Iterable[tuple[str, str]]
 
 
@@ -54,10 +55,13 @@ def node(
     namespace: str,
     parameters: dict[str, Any],
     remappings: Remappings = (),
-    package: str = "robot_neurocontrol",
+    package: str = PACKAGE,
     arguments: Iterable[str] = (),
 ) -> Any:
-    """A node that ends with the launch, and ends it. Text stays text, even if it reads as YAML."""
+    """A node of this package ends the launch when it ends; a viewer, which may crash, does not.
+
+    Text stays text, even if it reads as YAML.
+    """
     typed = {
         name: ParameterValue(value, value_type=type(value)) for name, value in parameters.items()
     }
@@ -70,8 +74,12 @@ def node(
         arguments=list(arguments),
         additional_env=owned(),
         output="screen",
-        on_exit=lambda _, context: None if context.is_shutdown else EmitEvent(event=Shutdown()),
+        on_exit=_shut_down if package == PACKAGE else None,
     )
+
+
+def _shut_down(_: Any, context: Any) -> Any:
+    return None if context.is_shutdown else EmitEvent(event=Shutdown())
 
 
 def rviz(namespace: str, use_sim_time: bool, remappings: Remappings) -> Any:

@@ -12,7 +12,7 @@ from nav_msgs.msg import Path
 from numpy.typing import NDArray
 from rclpy.serialization import deserialize_message
 
-from robot_neurocontrol.ros.messages import MIN_QUATERNION_NORM, NANO, nanoseconds
+from robot_neurocontrol.ros.messages import MIN_QUATERNION_NORM, NANO, nanoseconds, padded
 from robot_neurocontrol.settings import InputError
 from robot_neurocontrol.signals import Pose
 from robot_neurocontrol.trajectory import MAX_POINTS, Points
@@ -27,22 +27,18 @@ class FramedPoints(NamedTuple):
     points: Points
 
 
-def _padded(offset: int, size: int) -> int:
-    return offset + -offset % size
-
-
 def decode(data: bytes) -> FramedPoints:
     """Read a serialised Path."""
     if not data.startswith(LITTLE_ENDIAN_CDR):
         return from_message(deserialize_message(data, Path))
     body = memoryview(data)[4:]
     end = HEADER.size + HEADER.unpack_from(body)[2]
-    start = _padded(end, 4) + 4
+    start = padded(end, 4) + 4
     (count,) = struct.unpack_from("<I", body, start - 4)
     _check_count(count)
 
     first = HEADER.unpack_from(body, start)
-    first_pose = _padded(start + HEADER.size + first[2], 8)
+    first_pose = padded(start + HEADER.size + first[2], 8)
     rest = first_pose + POSE_BYTES
     length = HEADER.unpack_from(body, rest)[2] if count > 1 else 0
     layout = _layout(length)
@@ -80,9 +76,9 @@ def encode(frame: str, points: Points, stamp_ns: int) -> bytes:
         poses["pose"][:, 5], poses["pose"][:, 6] = np.sin(points.yaw / 2), np.cos(points.yaw / 2)
 
     header = HEADER.pack(*divmod(stamp_ns, NANO), len(name)) + name
-    header = header.ljust(_padded(len(header), 4), b"\0")
+    header = header.ljust(padded(len(header), 4), b"\0")
     start = header + struct.pack("<I", len(poses)) + header  # the first pose has the same header
-    start = start.ljust(_padded(len(start), 8), b"\0")
+    start = start.ljust(padded(len(start), 8), b"\0")
     return LITTLE_ENDIAN_CDR + start + poses.tobytes()[poses.itemsize - POSE_BYTES :]
 
 
@@ -95,7 +91,7 @@ def placed(points: Points, frame: Pose) -> Points:
 
 def _layout(length: int) -> "np.dtype[Any]":
     """A PoseStamped that starts on a multiple of 8 bytes, as all but the first do."""
-    size = _padded(HEADER.size + length, 8) - HEADER.size
+    size = padded(HEADER.size + length, 8) - HEADER.size
     header = [("sec", "<i4"), ("nanosec", "<u4"), ("length", "<u4"), ("frame", f"S{size}")]
     return np.dtype([*header, ("pose", "<f8", (7,))])
 

@@ -10,7 +10,7 @@ from robot_neurocontrol.base import Base
 from robot_neurocontrol.robot import Robot
 from robot_neurocontrol.ros.graph import odometry_topics
 from robot_neurocontrol.ros.inbox import BEST_EFFORT, Inbox
-from robot_neurocontrol.ros.messages import NANO, nanoseconds, state_of
+from robot_neurocontrol.ros.messages import NANO, nanoseconds, read_odometry
 from robot_neurocontrol.signals import Pose, State
 
 
@@ -18,19 +18,18 @@ class OdometrySource:
     """`stamp_ns` and the frames are those of the last sample taken."""
 
     def __init__(self, node: Node, base: Base) -> None:
-        self._node, self._inbox = node, Inbox(node, Odometry, base.odom_topic, BEST_EFFORT)
+        self._node = node
+        self._inbox = Inbox(node, Odometry, base.odom_topic, BEST_EFFORT, raw=True)
         self.topic = self._inbox.topic
         self.stamp_ns, self.frame, self.child_frame = 0, "odom", base.base_frame
 
     def take(self, timeout: float) -> State | None:
-        message = self._inbox.take(timeout)
-        if message is None:
+        data = self._inbox.take(timeout)
+        if data is None:
             return None
-        header = message.header
-        self.stamp_ns = nanoseconds(header.stamp)
-        self.frame = header.frame_id or self.frame
-        self.child_frame = message.child_frame_id or self.child_frame
-        return state_of(message)
+        state, self.stamp_ns, frame, child_frame = read_odometry(data)
+        self.frame, self.child_frame = frame or self.frame, child_frame or self.child_frame
+        return state
 
     def silence(self) -> str:
         """What to tell the user when nothing comes."""

@@ -4,9 +4,10 @@ import os
 import shutil
 import signal
 from importlib.util import find_spec
+from xml.etree import ElementTree
 
 import pytest
-from rig import DiagnosticArray, Twist, TwistStamped, set_off
+from rig import LATCHED, DiagnosticArray, Twist, TwistStamped, set_off
 
 from robot_neurocontrol.files import find_preset
 
@@ -15,7 +16,9 @@ if not (find_spec("launch_ros") and shutil.which("ros2")):
 
 from ament_index_python import get_packages_with_prefixes
 from std_msgs.msg import String
+from test_ros_lockstep import assert_offline_figures
 from test_ros_rviz import CONFIG, qos_of
+from tf2_msgs.msg import TFMessage
 
 PACKAGES = get_packages_with_prefixes()
 if "robot_neurocontrol" not in PACKAGES:
@@ -65,9 +68,15 @@ def test_the_simulation_gives_rviz_the_robots_model(rig):
     rig.environment["QT_QPA_PLATFORM"] = "offscreen"
     (topic,) = (d["Description Topic"] for d in CONFIG["Displays"] if "Description Topic" in d)
     models = rig.listen(String, topic["Value"], qos_of(topic))
+    moving, fixed = rig.listen(TFMessage, "tf"), rig.listen(TFMessage, "tf_static", LATCHED)
     launch(rig, "sim", robot="turtlebot3_burger", trajectory="none", namespace=rig.namespace)
     rig.until(lambda: models)
-    assert '<link name="base_footprint"' in models[0].data
+
+    links = {link.get("name") for link in ElementTree.fromstring(models[0].data).findall("link")}
+    assert "base_footprint" in links
+    rig.until(
+        lambda: links == {t.child_frame_id for each in moving + fixed for t in each.transforms}
+    )
 
 
 def test_every_argument_is_described(rig):
@@ -120,8 +129,9 @@ def test_a_misspelt_robot_ends_the_launch_without_a_traceback(rig):
     assert "Traceback" not in process.log
 
 
-def test_a_published_law_runs_from_one_command_and_ends(rig):
-    process = launch(rig, "paper", experiment="fel_case1", namespace=rig.namespace)
+@pytest.mark.parametrize("name", ["fel_case1", "wfnn_adaptive"])
+def test_a_published_law_runs_from_one_command_and_ends(rig, name):
+    process = launch(rig, "paper", experiment=name, namespace=rig.namespace)
     rig.until(lambda: process.ended)
-    assert "fel_case1 in x, y, theta: " in process.log
+    assert_offline_figures(name, process.log)
     assert process.log.count("process has finished cleanly") == 2

@@ -43,15 +43,18 @@ def test_lockstep_matches_the_offline_run(
     assert not list(tmp_path.glob("ros_home/**/*.json"))
 
 
+def assert_offline_figures(name, log):
+    figures = re.search(r"theta: (.*) \(paper", log)[1].split(", ")
+    experiment = EXPERIMENTS[name]
+    assert list(map(float, figures)) == pytest.approx(experiment.score(experiment.run()), rel=1e-4)
+
+
 @pytest.mark.parametrize("name", ["fel_case2", "wfnn_adaptive"])
 def test_a_published_law_gives_the_offline_figures(rig, name):
     plant = rig.start("plant_node", experiment=name)
     rig.start("controller_node", experiment=name, odom_timeout=5)
     rig.until(lambda: plant.ended)
-
-    figures = re.search(r"theta: (.*) \(paper", plant.log)[1].split(", ")
-    experiment = EXPERIMENTS[name]
-    assert list(map(float, figures)) == pytest.approx(experiment.score(experiment.run()), rel=1e-4)
+    assert_offline_figures(name, plant.log)
 
 
 def test_a_published_law_is_refused_outside_a_simulation(rig):

@@ -1,12 +1,18 @@
 """What was learned outlives the process, and a simulation keeps away from it."""
 
 import json
+import sys
 
 import pytest
 from rig import Faults, path, set_off
 from std_srvs.srv import SetBool
 
 MISCALIBRATED = Faults(left_radius_scale=0.9, right_radius_scale=0.9)
+HASTY = """
+from robot_neurocontrol.ros import controller_node, memory
+memory.SAVE_PERIOD = 0.5
+controller_node.main()
+"""
 
 
 def radius_scale(rig):
@@ -36,6 +42,14 @@ def test_the_model_is_saved_at_exit_loaded_frozen_and_reset(rig):
     rig.send(path((base.truth.x, 0), (base.truth.x + 3, 0)))
     rig.until(lambda: saved.read_text() != nominal)  # with no exit
     assert radius_scale(rig) < 0.95
+
+
+def test_the_model_is_saved_on_the_way(rig):
+    base = rig.base(faults=MISCALIBRATED, speed=1)
+    rig.run(sys.executable, "-c", HASTY, "--ros-args", "-r", f"__ns:={rig.namespace}")
+    set_off(rig, base)
+    rig.until(lambda: list(rig.home.glob("robot_neurocontrol/*.json")))
+    assert rig.report()["status"] == "tracking"
 
 
 def test_a_damaged_file_is_left_alone_by_a_simulation_and_set_aside_by_the_robot(rig):

@@ -1,4 +1,4 @@
-"""Reading and writing a serialised Path in place agrees with rclpy."""
+"""Reading and writing serialised messages in place agrees with rclpy."""
 
 import struct
 
@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rig import Path, path, pose, seconds
+from rig import Odometry, Path, path, pose, seconds
 
 from robot_neurocontrol import InputError
+from robot_neurocontrol.ros.messages import read_odometry
 from robot_neurocontrol.ros.paths import decode, encode
 from robot_neurocontrol.trajectory import Points
 
@@ -50,6 +51,19 @@ def test_encoding(frame, rows):
         assert (got.header, got.pose.position) == (wanted.header, wanted.pose.position)
         assert got.pose.orientation.z == pytest.approx(wanted.pose.orientation.z)
         assert got.pose.orientation.w == pytest.approx(wanted.pose.orientation.w)
+
+
+@given(frames, frames, st.tuples(*[st.floats(-3, 3)] * 5))
+def test_reading_odometry(frame, child_frame, values):
+    placed = pose(*values[:3], frame=frame, t=12.25)
+    message = Odometry(header=placed.header, child_frame_id=child_frame)
+    message.pose.pose, message.pose.covariance = placed.pose, [7.0] * 36
+    message.twist.twist.linear.x, message.twist.twist.angular.z = values[3:]
+
+    state, *rest = read_odometry(serialization.serialize_message(message))
+
+    assert state == pytest.approx((12.25, *values))
+    assert rest == [12_250_000_000, frame, child_frame]
 
 
 def test_zero_quaternions_are_no_orientation():
