@@ -1,5 +1,6 @@
 """Banded least squares, in blocks short enough that the control loop's thread gets its turn."""
 
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.linalg import solveh_banded
 
 from robot_neurocontrol.trajectory.motion import BLOCK, Array, blocks
 
+HANDOVER = 1e-4  # s; numpy lets go of the interpreter too briefly for another thread to take it
 OVERLAP = 2_000  # rows over which a smoother forgets where its block ends
 
 
@@ -18,6 +20,7 @@ def in_blocks(count: int, compute: Callable[[slice], Array], overlap: int = 0) -
     for block in blocks(count):
         before = min(block.start, overlap)
         parts.append(compute(slice(block.start - before, block.stop + overlap))[before:][:BLOCK])
+        time.sleep(HANDOVER)
     return np.concatenate(parts)
 
 
