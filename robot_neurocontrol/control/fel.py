@@ -25,6 +25,7 @@ AUTHORITY = 0.5  # of the acceleration limits, for closing a large error
 MAX_CORRECTION = 0.3  # of full scale, that feedback may add to a wheel's velocity command
 NUDGE = 0.1  # of full scale, by which a velocity command may lead a robot that is held
 HELD_ACCEL = 1.5  # 1/s; the most that a held robot is pushed beyond its model
+TREND_TIME = 0.33  # s over which the feedback is averaged to leave its noise out
 FADE_SPEED = 0.05  # of the top speed
 DEAD_BAND = 0.07  # of full scale; the deviation before anything is learned
 TORQUE_COAST = 0.3  # s
@@ -65,6 +66,7 @@ class Fel:
         planned = self.actuator.scaled(now.v, now.omega)
         self.observers = Observer(t, speed[0] - planned[0]), Observer(t, speed[1] - planned[1])
         self.model.restart(t, speed)
+        self._trend = ZERO
         self._features, self._feed_forward = Features(self.actuator, speed), [0.0, 0.0]
 
     def observe(self, t: float, dt: float, period: float, now: Reference, learning: bool) -> None:
@@ -151,7 +153,9 @@ class Fel:
         if held_to is not None and not actuator.takes_torque:
             ceiling = held_to * per_v + NUDGE + 2 * model.boost_doubt
             effort = shrink(effort, (ceiling, ceiling))
-        sent = self._send(effort, (feed_forward[0], feed_forward[1]), dt)
+        share, (a, b) = min(dt / TREND_TIME, 1.0), self._trend
+        a, b = self._trend = a + share * (drive - a), b + share * (turn - b)
+        sent = self._send(effort, (feed_forward[0] + a, feed_forward[1] + b), dt)
         self._feed_forward = feed_forward
         self.observers[0].sent(sent[0] - feed_forward[0])
         self.observers[1].sent(sent[1] - feed_forward[1])
@@ -177,7 +181,7 @@ class Fel:
         push = shrink((-self.bandwidth * speed[0], -self.bandwidth * speed[1]), actuator.top_accel)
         self._send((inertia[0] * push[0], inertia[1] * push[1]), ZERO, dt)
 
-    def _send(self, effort: Pair, planned: Pair, dt: float) -> Pair:
+    def _send(self, effort: Pair, calm: Pair, dt: float) -> Pair:
         """Boost the effort and send it. Returns as much of it as the limits let through."""
         (left, right), by_left, by_right = self.boost(*to_wheels(effort))
         asked = effort[0] + (right + left) / 2, effort[1] + (right - left) / 2
@@ -185,12 +189,9 @@ class Fel:
         if sent != asked:  # a wheel may still be on its way across the band
             a, b = to_wheels(sent)
             a, b = clip(a / (left or 1e-9), 1.0) / 2, clip(b / (right or 1e-9), 1.0) / 2
-        # Torque is as much noise as plan, so the plan alone must show where the band was crossed.
-        steady = (
-            self.boost(*to_wheels(planned))[1:]
-            if self.actuator.takes_torque
-            else (by_left, by_right)
-        )
+        steady = by_left, by_right
+        if self.actuator.takes_torque:  # much of it is noise, so the instrument is the `calm` rest
+            steady = self.boost(*to_wheels(calm))[1:]
         driving, turning = [sent[0]], [sent[1]]
         for of_left, of_right in zip(by_left + steady[0], by_right + steady[1], strict=True):
             driving.append(b * of_right + a * of_left)

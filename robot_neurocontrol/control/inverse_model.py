@@ -24,6 +24,7 @@ LEARN_PERIOD = 0.045  # s at least; behind the filter, closer samples say nothin
 RELAX_PERIOD = 0.09  # s
 EXCITING = 0.002, 0.08  # 1/s; planned or measured accelerations that have something to teach
 AFTERMATH = 2.0  # s for which there still is
+FAINT = 0.015  # 1/s; a smaller acceleration may be noise, so it says nothing of the mass
 BOOST_BOUND = 3.0  # deviations
 
 
@@ -139,6 +140,9 @@ class InverseModel:
         *second, drive, turn = (past[:, 0] - past[:, 1:z].dot(self.boost_weights)).tolist()
         features, jacobian = self._filter[2, :FEATURES], self._jacobian
         jacobian[0, :FEATURES] = jacobian[1, FEATURES:WEIGHTS] = features
+        for i in ACCEL, ACCEL + 1:
+            if abs(features[i]) < FAINT:
+                jacobian[0, i] = jacobian[1, FEATURES + i] = 0.0
         jacobian[:, WEIGHTS:-1] = past[2:, z:]
         # The third stage's input less its output is its rate of change.
         jacobian[0, -1], jacobian[1, -1] = cutoff * (second[0] - drive), cutoff * (second[1] - turn)

@@ -60,7 +60,8 @@ class Screen:
 
         dt = t - last.t
         if dt < 1e-6:
-            reason = f"the odometry's clock stands still or was set back by {-dt:.3g} s"
+            what = f"was set back by {-dt:.3g} s" if dt < -1e-6 else "stands still"
+            reason = f"the odometry's clock {what}"
             return self._drop_or_fault(sample, Fault.CLOCK, reason)
         jolt = self._rim(v - last.v, omega - last.omega) / robot.max_wheel_speed
         gap = dt > (max(LASTING, 3.5 * self.period) if self._intervals else 1.0)
