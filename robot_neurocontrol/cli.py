@@ -53,7 +53,11 @@ RUN_OPTIONS = [
         help="line, circle, figure_eight (default), slalom, rounded_square, s_curve or a file.",
     ),
     click.option(
-        "--faults", metavar="NAME|FILE", help="A preset, such as payload, or a YAML file."
+        "--faults",
+        metavar="NAME|FILE",
+        multiple=True,
+        help="payload, floor, geometry, delay, noise, dead_band, drift, none or a YAML file. "
+        "Repeat it to combine them.",
     ),
     click.option("--seed", type=int, default=0, help="Seed of the sensors' noise."),
     click.option("--plot", type=FILE, help="Draw the run, and the same with learning frozen."),
@@ -84,7 +88,6 @@ def simulate(
     plot: Path | None,
     csv: Path | None,
     as_json: bool,
-    faults: str | None,
     offset: tuple[float, float, float],
     **choices: Any,
 ) -> None:
@@ -99,7 +102,7 @@ def simulate(
     if not all(abs(value) <= 1e4 for value in offset):
         raise InputError(f"--offset must be numbers from -10000 to 10000, not {offset}")
     start = Pose(offset[0], offset[1], math.radians(offset[2]))
-    scenario = Scenario.load(faults=faults or "none", offset=start, **choices)
+    scenario = Scenario.load(offset=start, **choices)
     report = Report(scenario, plot, csv, as_json)
     with report.progress("driving") as progress:
         run = scenario.run(progress)
@@ -110,7 +113,7 @@ def simulate(
 @main.command()
 @run_options
 def demo(
-    plot: Path | None, csv: Path | None, as_json: bool, faults: str | None, **choices: Any
+    plot: Path | None, csv: Path | None, as_json: bool, faults: tuple[str, ...], **choices: Any
 ) -> None:
     """Run the trajectory, controller and plant nodes on ROS 2.
 
@@ -127,7 +130,7 @@ def demo(
     from robot_neurocontrol.simulation.report import Report
     from robot_neurocontrol.simulation.scenario import Scenario
 
-    scenario = Scenario.load(faults=faults or "payload", **choices)
+    scenario = Scenario.load(faults=faults or ["payload"], **choices)
     if not faults:
         midway = replace(scenario.faults, payload_time=scenario.trajectory.duration / 2)
         scenario = replace(scenario, faults=midway)

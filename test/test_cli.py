@@ -101,6 +101,7 @@ def test_a_fault_gives_its_reason_and_a_failing_exit_code():
         ("--plot run.txt", ".png"),
         ("--plot a.png --csv ./a.png", "both"),
         ("--csv route.csv/samples.csv", "Not a directory"),
+        ("--csv route.csv", "would overwrite"),
         ("--trajectory route.csv --csv ./route.csv", "is an input"),
         ("--trajectory route.csv --csv link.csv", "is an input"),
     ],
@@ -112,6 +113,16 @@ def test_bad_input_gets_one_line_and_loses_nothing(arguments, cause, tmp_path):
     assert result.exit_code == 2
     assert cause in line
     assert (tmp_path / "route.csv").read_text() == ROUTE
+
+
+def test_faults_combine_and_one_that_comes_too_late_is_pointed_out():
+    _, summary = simulate("--faults", "geometry", "--faults", "payload")
+    assert summary["learned"]["radius_scale"] < 0.99
+    assert summary["notes"][0].startswith("the run ended before the payload change at 12 s")
+
+
+def test_samples_replace_earlier_samples():
+    assert [simulate("--csv", "samples.csv")[0] for _ in range(2)] == [0, 0]
 
 
 def test_the_demo_says_what_to_install_without_ros(monkeypatch):

@@ -9,7 +9,7 @@ from pytest import approx
 
 from robot_neurocontrol import InputError, Robot
 from robot_neurocontrol.files import preset_names
-from robot_neurocontrol.signals import Pose, wrap
+from robot_neurocontrol.signals import Pose, TorqueCommand, VelocityCommand, wrap
 from robot_neurocontrol.simulation import Faults, Plant
 from robot_neurocontrol.simulation.body import GRAVITY
 
@@ -194,3 +194,11 @@ def test_a_misspelt_fault_is_named(tmp_path):
         InputError, match=r"mine\.yaml: unknown setting 'paylod' \(did you mean pay"
     ):
         Faults.load(tmp_path / "mine.yaml")
+
+
+@pytest.mark.parametrize(
+    ("output", "command"), [("velocity", TorqueCommand(1, 1)), ("torque", VelocityCommand(1, 0))]
+)
+def test_a_command_of_the_other_kind_is_refused(output, command):
+    with pytest.raises(InputError, match=f"takes {output}"):
+        Plant(Robot.load(), output=output).step(command)

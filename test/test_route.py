@@ -19,6 +19,7 @@ from route_checks import (
     three_point_turn,
 )
 
+from robot_neurocontrol import Robot, Trajectory
 from robot_neurocontrol.trajectory.motion import BLOCK
 
 TURN = np.linspace(0, 2 * np.pi, 201)
@@ -197,3 +198,8 @@ def test_a_long_path_with_a_slow_part_is_not_taken_for_a_days_drive():
 def test_any_finite_path_is_driven_within_limits_and_tolerance(seed):
     robot, points, yaw = random_path(seed)
     driven(points, yaw, robot)
+
+
+def test_long_first_and_last_legs_give_the_headings_at_the_ends():
+    path = Trajectory.from_path(Robot.load(), [0, 1, 1], [0, 0, 1])
+    assert (path.first.yaw, path.last.yaw) == pytest.approx((0, np.pi / 2), abs=1e-6)

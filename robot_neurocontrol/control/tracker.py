@@ -155,7 +155,7 @@ class Tracker:
             return ""
         return (
             f"the path starts {distance:.2f} m from the robot, more than max_start_distance "
-            f"({limit:g} m): move the robot, or lay the path from its pose with `relative`"
+            f"({limit:g} m): move the robot, raise that, or lay the path at the robot (`relative`)"
         )
 
     def _wind_down(self, blind: bool) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from robot_neurocontrol.files import find_preset, naming, read_settings
 from robot_neurocontrol.settings import Settings, setting
@@ -47,12 +48,15 @@ class Faults(Settings):
     floor_time: float = setting(0.0, "s", "When the floor changes.", 0, 1e6)
 
     @classmethod
-    def load(cls, faults: str | Path = "none") -> "Faults":
-        """Read a preset by its name, or a YAML file."""
-        path = find_preset("faults", faults)
-        values = read_settings(path)
-        with naming(path):
-            return cls.from_mapping(values)
+    def load(cls, *faults: str | Path) -> "Faults":
+        """Read presets by their names, or YAML files. A later one adds to those before."""
+        values: dict[str, Any] = {}
+        for name in faults:
+            path = find_preset("faults", name)
+            values |= read_settings(path)
+            with naming(path):
+                cls.from_mapping(values)
+        return cls.from_mapping(values)
 
     def changes(self) -> list[tuple[float, str]]:
         """The time and name of each timed change, earliest first."""

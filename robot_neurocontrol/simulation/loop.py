@@ -88,7 +88,9 @@ def simulate(
         reason=reason,
         t=times,
         truth=table[:, 2:7],
-        reference=schedule.samples(times)[:, :5] if schedule.timed else references_at(times, targets),
+        reference=schedule.samples(times)[:, :5]
+        if schedule.timed
+        else references_at(times, targets),
         commands=table[:, 7:],
         step_times=table[:, 0],
         learned=learned,

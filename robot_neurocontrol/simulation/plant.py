@@ -6,7 +6,8 @@ from collections import deque
 from robot_neurocontrol.base import Base
 from robot_neurocontrol.options import Tracking
 from robot_neurocontrol.robot import Robot
-from robot_neurocontrol.signals import Pose, State, wrap
+from robot_neurocontrol.settings import InputError
+from robot_neurocontrol.signals import Pose, State, TorqueCommand, VelocityCommand, wrap
 from robot_neurocontrol.simulation.body import Body, RigidBody
 from robot_neurocontrol.simulation.drive import Drive
 from robot_neurocontrol.simulation.faults import Faults
@@ -68,6 +69,8 @@ class Plant:
     def step(self, command: tuple[float, float] | None = None) -> None:
         """Advance one period. With no command, or one that is not finite, the last one holds."""
         body, drive = self.body, self._drive
+        if isinstance(command, VelocityCommand if self.output == "torque" else TorqueCommand):
+            raise InputError(f"this plant takes {self.output}: give it the tracker's `output`")
         if command is not None and math.isfinite(command[0] + command[1]):
             drive.send(self._tick, command)
             if self._first_command == math.inf and any(command):

@@ -12,7 +12,7 @@ import click
 from tqdm import tqdm
 
 from robot_neurocontrol.settings import InputError
-from robot_neurocontrol.simulation.run import Run, describe
+from robot_neurocontrol.simulation.run import CSV_START, Run, describe
 from robot_neurocontrol.simulation.scenario import Scenario
 
 PICTURES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
@@ -27,7 +27,7 @@ class Report:
     ) -> None:
         self._scenario, self._as_json = scenario, as_json
         self._plot = plot and checked_picture(plot, scenario.files)
-        self._csv = csv and checked_output(csv, scenario.files)
+        self._csv = csv and _checked_csv(csv, scenario.files)
         if self._plot and self._csv and self._plot.resolve() == self._csv.resolve():
             raise InputError(f"--plot and --csv both name {plot}")
         for note in scenario.trajectory.notes:
@@ -52,7 +52,10 @@ class Report:
             with self.progress("again, frozen") as progress:
                 frozen = self._scenario.frozen().run(progress)
             summary["frozen_rms_error"] = frozen.summary()["rms_error"]
-        summary["notes"] = self._scenario.trajectory.notes
+        caveats = list(self._caveats(run))
+        for note in caveats:
+            click.echo(f"Note: {note}", err=True)
+        summary["notes"] = [*self._scenario.trajectory.notes, *caveats]
         click.echo(json.dumps(summary, indent=2) if self._as_json else self._text(run, frozen))
         if self._csv:
             with writing(self._csv):
@@ -65,12 +68,23 @@ class Report:
                 plot(run, frozen, self._plot, self._title())
             click.echo(f"Wrote {self._plot}", err=True)
 
+    def _caveats(self, run: Run) -> Iterator[str]:
+        """What would make the figures mislead."""
+        scenario = self._scenario
+        for when, name in scenario.faults.changes()[len(run.changes) :]:
+            yield f"the run ended before the {name} change at {when:g} s; set {name}_time in a file"
+        if scenario.faults.odometry == "wheels":
+            yield "the error includes the odometry's drift, which no tracker can see"
+        if any(scenario.offset) and scenario.trajectory.timed and run.status == "done":
+            yield "the error includes joining the path, as the schedule does not wait for that"
+
     def _title(self) -> str:
         scenario, tracking = self._scenario, self._scenario.tracking
         law = tracking.controller + ("" if tracking.learning else " (frozen)")
-        return (
-            f"{scenario.name} on the {scenario.robot.name} robot: {law}, {tracking.output} output"
-        )
+        base = f"the {scenario.robot.name} robot"
+        if scenario.fault_names:
+            base += f" with {', '.join(scenario.fault_names)}"
+        return f"{scenario.name} on {base}: {law}, {tracking.output} output"
 
     def _text(self, run: Run, frozen: Run | None) -> str:
         summary = run.summary()
@@ -97,6 +111,19 @@ def checked_picture(path: Path, inputs: Iterable[Path] = ()) -> Path:
     if path.suffix.lower() not in PICTURES:
         raise InputError(f"--plot must end in one of {', '.join(PICTURES)}, not {path.name!r}")
     return checked_output(path, inputs)
+
+
+def _checked_csv(path: Path, inputs: Iterable[Path]) -> Path:
+    """It replaces only samples, as `--csv route.csv` is easily typed for `--trajectory`."""
+    path = checked_output(path, inputs)
+    if path.is_file():
+        with writing(path), path.open("rb") as file:
+            if file.read(len(CSV_START)) not in (b"", CSV_START.encode()):
+                raise InputError(
+                    f"--csv would overwrite {path}, which holds no samples; "
+                    "name another file, or drive this one with --trajectory"
+                )
+    return path
 
 
 def checked_output(path: Path, inputs: Iterable[Path] = ()) -> Path:

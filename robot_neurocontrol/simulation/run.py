@@ -13,6 +13,7 @@ from robot_neurocontrol.robot import Robot
 Array = NDArray[np.float64]
 
 MOTION = ("x", "y", "yaw", "v", "omega")
+CSV_START = ",".join(["t", *MOTION, *(f"reference_{name}" for name in MOTION)])
 COMMANDS = {"velocity": ("v", "omega"), "torque": ("left", "right")}
 UNITS = {"kg_m2": "kg m²", "kg": "kg", "s": "s", "m": "m", "n": "N"}
 
@@ -79,8 +80,8 @@ class Run:
         }
 
     def write_csv(self, path: Path) -> None:
-        header = ["t", *MOTION, *(f"reference_{name}" for name in MOTION)]
-        header += [*(f"command_{name}" for name in COMMANDS[self.output]), "error", "heading_error"]
+        commands = (f"command_{name}" for name in COMMANDS[self.output])
+        header = [CSV_START, *commands, "error", "heading_error"]
         columns = self.t, self.truth, self.reference, self.commands, self.error, self.heading_error
         np.savetxt(
             path, np.column_stack(columns), "%.12g", ",", header=",".join(header), comments=""

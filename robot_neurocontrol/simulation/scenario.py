@@ -1,6 +1,6 @@
 """Everything that decides a simulated run, read from the names and files that a user gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,7 @@ class Scenario:
     offset: Pose  # the start, seen from the trajectory's first pose
     seed: int
     name: str
+    fault_names: tuple[str, ...]
     files: tuple[Path, ...]  # what it was read from
 
     @classmethod
@@ -35,7 +36,7 @@ class Scenario:
         cls,
         robot: str = "default",
         trajectory: str = "figure_eight",
-        faults: str = "none",
+        faults: Sequence[str] = (),
         offset: Pose = ORIGIN,
         seed: int = 0,
         columns: str = "",
@@ -47,16 +48,18 @@ class Scenario:
         values |= {name: value for name, value in tracking.items() if value is not None}
         nominal = Robot.pick(values)
         route = resolve(trajectory, nominal, columns=columns, yaw_unit=yaw_unit)
-        files = find_preset("robots", robot), find_preset("faults", faults), Path(trajectory)
+        files = [find_preset("robots", robot), Path(trajectory)]
+        files += [find_preset("faults", name) for name in faults]
         return cls(
             robot=nominal,
             tracking=Tracking.pick(values),
             trajectory=route.within(nominal),
-            faults=Faults.load(faults),
+            faults=Faults.load(*faults),
             rate=Base.pick(values).odom_rate,
             offset=offset,
             seed=seed,
             name=Path(trajectory).name,
+            fault_names=tuple(Path(name).stem for name in faults if name != "none"),
             files=tuple(path.expanduser() for path in files),
         )
 

@@ -15,6 +15,7 @@ GROWTH = 0.35  # of the knot spacing, per metre from a vertex
 MAX_KNOTS = 2_500_000
 USED, LEAST = 0.9, 0.4  # shares of the tolerance
 ALIGN = 0.25  # rad; a leg is bent to meet an orientation that is this close to it
+STRAIGHT = 5.0  # tolerances; a shorter segment may be a step of a grid
 MAX_REACH = 40  # knot spacings; more would leave the equations too few digits
 ROUNDS = 16
 
@@ -26,7 +27,7 @@ def smooth(robot: Robot, route: Route, s: Array) -> BSpline:
     count = len(knots) - DEGREE - 1
     at = np.convolve(knots[1:-1], np.full(DEGREE, 1 / DEGREE), "valid")  # Greville's abscissae
     target = np.interp(at, s, route.vertices)
-    pinned = _pin_ends(route, s, knots, at, target)
+    pinned = _pin_ends(route, s, knots, at, target, STRAIGHT * robot.path_tolerance)
     target = np.column_stack([target.real, target.imag])
 
     stencils, spans = _third_derivative(knots)
@@ -102,8 +103,11 @@ def _breaks(robot: Robot, route: Route, s: Array) -> Array:
     return np.asarray(breaks)
 
 
-def _pin_ends(route: Route, s: Array, knots: Array, at: Array, target: Array) -> Array:
-    """The control points that stay put: each leg's ends, and their neighbours where aligned."""
+def _pin_ends(route: Route, s: Array, knots: Array, at: Array, target: Array, long: float) -> Array:
+    """The control points that stay put: each leg's ends, and their neighbours where aligned.
+
+    With no orientation to meet, an end keeps the direction of its segment if that is `long`.
+    """
     stops = np.flatnonzero(route.stop)
     starts = np.searchsorted(knots, s[stops])  # a leg's first control point
     arrive = np.append(route.arrive[stops[1:-1]], route.leave[-1])
@@ -117,6 +121,7 @@ def _pin_ends(route: Route, s: Array, knots: Array, at: Array, target: Array) ->
         target[ends] = route.vertices[vertices]
         travel = np.angle(route.vertices[segments + 1] - route.vertices[segments])
         asked = yaw + np.pi * route.reverse[segments]
+        asked = np.where(np.isnan(asked) & (s[segments + 1] - s[segments] > long), travel, asked)
         aligned = np.cos(asked - travel) > np.cos(ALIGN)
         end, inner = ends[aligned], ends[aligned] + inwards
         target[inner] = target[end] + (at[inner] - at[end]) * np.exp(1j * asked[aligned])

@@ -27,7 +27,9 @@ def test_lockstep_matches_the_offline_run(
     monkeypatch.setenv("ROS_DOMAIN_ID", str(DOMAIN))
     (tmp_path / "route.csv").write_text("x,y\n5,1\n7,1\n8,3\n")
     (tmp_path / "faults.yaml").write_text(faults)
-    scenario = Scenario.load(robot, trajectory, "faults.yaml", controller=controller, output=output)
+    scenario = Scenario.load(
+        robot, trajectory, ["faults.yaml"], controller=controller, output=output
+    )
 
     offline = scenario.run()
     online = run_demo(robot, controller, output, trajectory, scenario.faults)
