@@ -178,6 +178,12 @@ def test_torque_does_not_chatter_at_ten_hertz():
     assert np.abs(np.diff(loop.commands, axis=0)).mean() < 0.03 * ROBOT.max_torque
 
 
+def test_a_robot_that_trembles_at_its_goal_has_arrived():
+    loop = Loop("line", output="torque").run(SHAPES["line"](ROBOT).duration - 0.5)
+    loop.run(sense=lambda s: s._replace(omega=s.omega + 0.08 * math.sin(25 * s.t)))
+    loop.assert_arrived()
+
+
 def test_a_heavy_slow_base_keeps_its_model_while_the_reference_waits_for_it():
     faults = NOISE | {"mass_scale": 2.4, "lag": 0.35, "command_delay": 0.12}
     loop = Loop(Trajectory.from_path(ROBOT, [0, 8], [0, 0]), faults=faults).run(1.5)

@@ -15,9 +15,9 @@ from robot_neurocontrol.trajectory import Trajectory
 
 ARRIVED, ARRIVED_YAW = 0.01, 0.02  # m, rad
 SETTLE_TIME = 2.0  # s after which the tolerance has widened to most of those
-UNWIND_TIME = 5.0  # s; an effort that lasts longer at rest is holding against a slope
+UNWIND_TIME = 5.0  # s; what lasts longer at rest is a slope or a tremble, and will not fade
 CALM_TIME = 0.15  # s for which the robot must stay arrived
-AT_REST = 0.02  # of the top speed
+AT_REST, TREMBLING = 0.02, 0.05  # of the top speed
 CATCH_UP_TIME = 3.5  # s; a robot that lags for longer was not heavy, but held back
 SNAPSHOT_PERIOD, SNAPSHOTS = 0.5, 5  # s; the oldest is from before any hold that is noticed now
 
@@ -143,11 +143,12 @@ class Drive:
             raise FaultError(Fault.NO_PROGRESS, f"the robot cannot settle, {off} from the end")
         share = min(0.1 + self._settling / SETTLE_TIME, 0.7)
         speed = abs(law.observers[0].surplus) + abs(law.observers[1].surplus)
-        coast, swing = law.run_on(self._settling < min(UNWIND_TIME, self._settings.patience / 2))
+        overdue = self._settling > min(UNWIND_TIME, self._settings.patience / 2)
+        coast, swing = (0.0, 0.0) if overdue else law.run_on()
         calm = (
             abs(error.x) + coast < share * ARRIVED
             and abs(error.yaw) + swing < share * ARRIVED_YAW
-            and speed < AT_REST
+            and speed < (TREMBLING if overdue else AT_REST)
             and self.frame.settled
         )
         self._calm = max(self._calm + (dt if calm else -dt), 0.0)

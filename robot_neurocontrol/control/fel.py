@@ -160,10 +160,10 @@ class Fel:
         self.observers[0].sent(sent[0] - feed_forward[0])
         self.observers[1].sent(sent[1] - feed_forward[1])
 
-    def run_on(self, unwinding: bool) -> Pair:
+    def run_on(self) -> Pair:
         """How far a robot that should be at rest would move and turn on a zero command.
 
-        It coasts, and if `unwinding`, a base's speed loop gives back what its integral holds.
+        It coasts, and a base's speed loop gives back what its integral holds.
         """
         actuator, model, travel = self.actuator, self.model, []
         for observer, planned, lag in zip(
@@ -171,7 +171,7 @@ class Fel:
         ):
             coast = model.delay + (TORQUE_COAST if actuator.takes_torque else lag)
             holding = abs(planned - observer.disturbance) - IN_BAND * model.boost_weights.mean()
-            holding *= unwinding and holding > 0 and not actuator.takes_torque
+            holding *= holding > 0 and not actuator.takes_torque
             travel.append(abs(observer.surplus) * coast + holding * INTEGRAL_TIME)
         return travel[0] / actuator.per_v, travel[1] / actuator.per_omega
 
