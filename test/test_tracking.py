@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from driving import NOISE, ROBOT, Loop, both_controllers, both_outputs
 
+from benchmark.robustness import drive
 from robot_neurocontrol import InputError, State, Tracker, Trajectory
 from robot_neurocontrol.files import preset_names
 from robot_neurocontrol.signals import Pose
@@ -178,10 +179,11 @@ def test_torque_does_not_chatter_at_ten_hertz():
     assert np.abs(np.diff(loop.commands, axis=0)).mean() < 0.03 * ROBOT.max_torque
 
 
-def test_a_robot_that_trembles_at_its_goal_has_arrived():
-    loop = Loop("line", output="torque").run(SHAPES["line"](ROBOT).duration - 0.5)
-    loop.run(sense=lambda s: s._replace(omega=s.omega + 0.08 * math.sin(25 * s.t)))
-    loop.assert_arrived()
+@pytest.mark.parametrize("seed", [10444, 10636])
+def test_a_delayed_robot_that_trembles_at_its_goal_has_arrived(seed):
+    error, arrived = drive(seed, learning=True)
+    assert arrived
+    assert error < 0.005
 
 
 def test_a_heavy_slow_base_keeps_its_model_while_the_reference_waits_for_it():
