@@ -136,15 +136,7 @@ def demo(
         scenario = replace(scenario, faults=midway)
     report = Report(scenario, plot, csv, as_json)
     with report.progress("driving on ROS 2") as progress:
-        run = run_demo(
-            robot=choices["robot"],
-            controller=scenario.tracking.controller,
-            output=scenario.tracking.output,
-            trajectory=choices["trajectory"],
-            faults=scenario.faults,
-            seed=scenario.seed,
-            progress=progress,
-        )
+        run = run_demo(scenario, choices["robot"], choices["trajectory"], progress)
     report.deliver(run)
     raise SystemExit(0 if run.status == "done" else 1)
 

@@ -1,7 +1,7 @@
 """What passes between a robot and its tracker. SI units, REP 103 frames."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Pose(NamedTuple):
@@ -63,6 +63,11 @@ class TorqueCommand(NamedTuple):
 
 
 Command = VelocityCommand | TorqueCommand
+
+
+def forward_axis(qx: Any, qy: Any, qz: Any, qw: Any) -> tuple[Any, Any]:
+    """y and x of a quaternion's forward axis, whose atan2 is the yaw. For floats or arrays."""
+    return 2 * (qw * qz + qx * qy), qw * qw + qx * qx - qy * qy - qz * qz
 
 
 def wrap(angle: float) -> float:

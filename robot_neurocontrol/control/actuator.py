@@ -86,8 +86,7 @@ class Actuator:
 
     @property
     def command(self) -> Command:
-        drive, turn = self.effort
         if self.takes_torque:
-            top = self.robot.max_torque
-            return TorqueCommand(clip((drive - turn) * top, top), clip((drive + turn) * top, top))
-        return VelocityCommand(drive / self.per_v, turn / self.per_omega)
+            top, (left, right) = self.robot.max_torque, to_wheels(self.effort)
+            return TorqueCommand(clip(left * top, top), clip(right * top, top))
+        return VelocityCommand(self.effort[0] / self.per_v, self.effort[1] / self.per_omega)

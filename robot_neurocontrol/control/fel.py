@@ -82,8 +82,7 @@ class Fel:
 
         learning = learning and t >= model.settled_at
         doubt = model.delay_doubt * (1.0 if learning else FROZEN_DOUBT)
-        lag = 0.0 if actuator.takes_torque else max(model.inertia)
-        unknown = period / 2 + doubt + DELAY_SHARE * model.delay + LAG_SHARE * lag
+        unknown = period / 2 + doubt + DELAY_SHARE * model.delay + LAG_SHARE * model.lag
         bandwidth = 1 / math.hypot(unknown / MARGIN, 1 / TOP_BANDWIDTH)
         if actuator.takes_torque:
             bandwidth = min(bandwidth, MAX_STEP / period)
@@ -100,8 +99,7 @@ class Fel:
         """The twist to add to the reference's, and its derivative. See `feedback`."""
         robot, model, bandwidth = self.actuator.robot, self.model, self.bandwidth
         # The limits hold a velocity command's slope, so a long lag leaves less for feedback.
-        lag = 0.0 if self.actuator.takes_torque else max(model.inertia)
-        authority = AUTHORITY / max(lag * bandwidth, 1.0)
+        authority = AUTHORITY / max(model.lag * bandwidth, 1.0)
         accel = authority * robot.max_accel, authority * robot.max_turn_accel
         fade = FADE_SPEED * robot.max_wheel_speed
         return feedback(

@@ -79,6 +79,7 @@ class InverseModel:
         values = self.fit.values.tolist()
         self.damping: Pair = values[SPEED], values[FEATURES + SPEED + 1]
         self.inertia: Pair = values[ACCEL], values[FEATURES + ACCEL + 1]
+        self.lag = 0.0 if self._actuator.takes_torque else max(self.inertia)  # s
         self.delay: float = values[-1]
         self.delay_doubt = math.sqrt(self.fit.covariance[-1, -1])
 

@@ -13,6 +13,13 @@ LEASH = 0.015  # s at top speed, by which a waiting reference leads the robot
 PROBE = 0.15  # of the top speed, by which a waiting reference is faster than the robot
 
 
+def along(robot: Robot, now: Reference, forward: float, turn: float) -> float:
+    """The part of a small motion that is in the reference's direction, in m at the rim."""
+    h = robot.wheel_separation / 2
+    speed = math.hypot(now.v, now.omega * h)
+    return (forward * now.v + turn * now.omega * h * h) / speed if speed > 1e-9 else 0.0
+
+
 class Schedule:
     """A trajectory, the lead-in that joins it, and a clock that can run slow or wait."""
 
@@ -82,12 +89,12 @@ class Schedule:
         It slides along the path from where it is, so it never skips to another branch.
         """
         for _ in range(60):
-            planned, half_track = self._planned(self.time), self.robot.wheel_separation / 2
+            planned = self._planned(self.time)
             speed = self._rim_speed(planned.v, planned.omega)
             if speed < 1e-9:
                 break
             behind = Pose(*planned[:3]).locate(*pose)
-            lead = -(behind.x * planned.v + behind.yaw * planned.omega * half_track**2) / speed
+            lead = -along(self.robot, planned, behind.x, behind.yaw)
             excess = lead - self.leash if lead > self.leash else min(lead, 0.0)
             if abs(excess) < 0.01 * self.leash:
                 break

@@ -3,6 +3,7 @@
 import math
 
 from robot_neurocontrol.control.fel import Fel
+from robot_neurocontrol.control.schedule import along
 from robot_neurocontrol.control.status import Fault, FaultError
 from robot_neurocontrol.options import Tracking
 from robot_neurocontrol.signals import Pose, Reference
@@ -36,12 +37,15 @@ class Supervisor:
     def wait(self, now: Reference) -> None:
         estimator = self._law.estimator
         self.waiting, self._free, self._unusual, self._pose = True, 0.0, 0.0, estimator.pose
-        self.speed, self.waited = max(self._along(now, estimator.v, estimator.omega), 0.0), 0.0
+        self.speed, self.waited = (
+            max(along(self._robot, now, estimator.v, estimator.omega), 0.0),
+            0.0,
+        )
 
     def gaining(self, now: Reference) -> bool:
         """Whether the robot is gathering speed, as one does that is only heavier than thought."""
         actuator, (drive, turn) = self._law.actuator, self._law.model.accel
-        accel = self._along(now, drive / actuator.per_v, turn / actuator.per_omega)
+        accel = along(self._robot, now, drive / actuator.per_v, turn / actuator.per_omega)
         return accel > GAINING * self._robot.max_accel
 
     def blocked(self, dt: float, now: Reference, error: Pose, slipped: bool) -> bool:
@@ -63,7 +67,7 @@ class Supervisor:
         return (
             self._unusual > CONFIRM_TIME + law.model.delay
             or self._slips > 2.5
-            or self._along(now, error.x, error.yaw) > self._most_behind
+            or along(self._robot, now, error.x, error.yaw) > self._most_behind
         )
 
     def released(self, dt: float, now: Reference, full_pace: float) -> bool:
@@ -71,7 +75,7 @@ class Supervisor:
         pose, top = self._law.estimator.pose, self._robot.max_wheel_speed
         self.waited += dt
         moved = self._pose.locate(*pose)
-        travel, self._pose = self._along(now, moved.x, moved.yaw), pose
+        travel, self._pose = along(self._robot, now, moved.x, moved.yaw), pose
         self.speed = max(self.speed + (travel / dt - self.speed) * -math.expm1(-dt / 0.2), 0.0)
         self._progress, self._stalled = self._progress + travel, self._stalled + dt
         if self._progress > PROGRESS * top:
@@ -110,9 +114,3 @@ class Supervisor:
                 verb, are = ("turns", "are") if channel else ("drives", "is")
                 reason = f"the robot {verb} against its command: {are} {remedy}?"
                 raise FaultError(Fault.REVERSED, reason)
-
-    def _along(self, now: Reference, forward: float, turn: float) -> float:
-        """The part of a small motion that is in the reference's direction, in m at the rim."""
-        h = self._robot.wheel_separation / 2
-        speed = math.hypot(now.v, now.omega * h)
-        return (forward * now.v + turn * now.omega * h * h) / speed if speed > 1e-9 else 0.0

@@ -38,7 +38,8 @@ from robot_neurocontrol.settings import InputError
 from robot_neurocontrol.signals import State
 from robot_neurocontrol.simulation import Faults, Run
 from robot_neurocontrol.simulation.loop import references_at
-from robot_neurocontrol.trajectory import Trajectory, resolve
+from robot_neurocontrol.simulation.scenario import Scenario
+from robot_neurocontrol.trajectory import Trajectory
 
 POLL = 0.02  # s
 PATIENCE = 60.0  # s without a step, start-up included
@@ -47,18 +48,19 @@ QUEUE = 4000
 
 
 def run_demo(
+    scenario: Scenario,
     robot: str,
-    controller: str,
-    output: str,
     trajectory: str,
-    faults: Faults,
-    seed: int = 0,
     progress: Callable[[float], object] | None = None,
 ) -> Run:
-    """The same run as `simulate` makes. `robot` and `trajectory` are names or files."""
-    nominal = Robot.load(robot)
-    schedule = resolve(trajectory, nominal).within(nominal)
-    chosen = {"robot": robot, "controller": controller, "output": output, "seed": seed}
+    """The same run as `scenario.run` makes. `robot` and `trajectory` name what it was read from."""
+    tracking, faults = scenario.tracking, scenario.faults
+    chosen = {
+        "robot": robot,
+        "controller": tracking.controller,
+        "output": tracking.output,
+        "seed": scenario.seed,
+    }
     route = {"trajectory": trajectory, "frame": "odom"}
     parameters = chosen | route | asdict(faults) | SIMULATED | LOCKSTEP
 
@@ -72,12 +74,12 @@ def run_demo(
         stack.callback(context.try_shutdown)
         node = Node("recorder", namespace=nodes.namespace, context=context)
         stack.callback(node.destroy_node)
-        recorder = _Recorder(node, output)
+        recorder = _Recorder(node, tracking.output)
 
         nodes.wait(lambda: recorder.connected, recorder)
         nodes.start("trajectory_node")
         nodes.wait(lambda: recorder.complete, recorder, progress)
-    return recorder.to_run(nominal, schedule, faults)
+    return recorder.to_run(scenario.robot, scenario.trajectory, faults)
 
 
 class _Recorder:

@@ -4,7 +4,7 @@ import math
 import struct
 from typing import Any, NamedTuple
 
-from robot_neurocontrol.signals import Pose, State
+from robot_neurocontrol.signals import Pose, State, forward_axis
 
 NANO = 1_000_000_000
 MIN_QUATERNION_NORM = 0.5  # squared; below it the message holds no orientation
@@ -34,7 +34,7 @@ def _yaw(x: float, y: float, z: float, w: float) -> float:
     """NaN for a zero quaternion."""
     if not x * x + y * y + z * z + w * w > MIN_QUATERNION_NORM:
         return math.nan
-    return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+    return math.atan2(*forward_axis(x, y, z, w))
 
 
 def pose_of(position: Any, q: Any) -> Pose:

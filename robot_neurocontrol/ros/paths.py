@@ -14,7 +14,7 @@ from rclpy.serialization import deserialize_message
 
 from robot_neurocontrol.ros.messages import MIN_QUATERNION_NORM, NANO, nanoseconds, padded
 from robot_neurocontrol.settings import InputError
-from robot_neurocontrol.signals import Pose
+from robot_neurocontrol.signals import Pose, forward_axis
 from robot_neurocontrol.trajectory import MAX_POINTS, Points
 
 LITTLE_ENDIAN_CDR = b"\x00\x01\x00\x00"  # alignment counts from the end of these bytes
@@ -109,7 +109,7 @@ def _points(stamps: NDArray[np.int64], poses: NDArray[np.float64]) -> Points:
     x, y, _, qx, qy, qz, qw = poses.T
     timed = len(stamps) > 1 and np.all(np.diff(stamps) > 0)
     t = (stamps - stamps[0]) / NANO if timed else None
-    yaw = np.arctan2(2 * (qw * qz + qx * qy), qw * qw + qx * qx - qy * qy - qz * qz)
+    yaw = np.arctan2(*forward_axis(qx, qy, qz, qw))
     oriented = qx * qx + qy * qy + qz * qz + qw * qw > MIN_QUATERNION_NORM
     # In an untimed path the last orientation is the goal's, and the others are only hints.
     usable = oriented.all() if timed else oriented[-1]

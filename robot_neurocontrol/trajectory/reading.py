@@ -10,6 +10,7 @@ import numpy as np
 
 from robot_neurocontrol.files import naming, read_text
 from robot_neurocontrol.settings import InputError, Settings, setting
+from robot_neurocontrol.signals import forward_axis
 from robot_neurocontrol.trajectory.columns import ANGLES, QUATERNION, Column, find_columns, meaning
 from robot_neurocontrol.trajectory.limits import MAX_COORDINATE
 from robot_neurocontrol.trajectory.motion import Array
@@ -56,9 +57,8 @@ def _points(table: Table, options: FileOptions) -> Points:
             )
         yaw = yaw * ANGLES.get(options.yaw_unit, 1.0)
     if yaw is None and {"qz", "qw"} <= set(values):
-        qx, qy, qz, qw = (values.get(q, 0 * x) for q in QUATERNION)
-        yaw = np.arctan2(2 * (qw * qz + qx * qy), qw**2 + qx**2 - qy**2 - qz**2)
-        yaw = yaw if np.any([qx, qy, qz, qw]) else None
+        quaternion = [values.get(q, 0 * x) for q in QUATERNION]
+        yaw = np.arctan2(*forward_axis(*quaternion)) if np.any(quaternion) else None
     if yaw is not None and np.isnan(yaw).any():  # a waypoint without one faces the way it is driven
         steps = np.diff(x + 1j * y)
         yaw = np.where(np.isnan(yaw), np.angle(np.append(steps, steps[-1])), yaw)

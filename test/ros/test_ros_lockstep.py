@@ -32,7 +32,7 @@ def test_lockstep_matches_the_offline_run(
     )
 
     offline = scenario.run()
-    online = run_demo(robot, controller, output, trajectory, scenario.faults)
+    online = run_demo(scenario, robot, trajectory)
 
     assert online.status == offline.status == "done"
     assert online.truth.shape == offline.truth.shape
